@@ -1,0 +1,43 @@
+"""Finds the faces in a photo library, and indexes them by the way that they point.
+
+Names are imported on first use, so that a query loads neither OpenCV nor ONNX Runtime.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from indexer.errors import IndexerError as IndexerError
+    from indexer.errors import UnreadablePhotoError as UnreadablePhotoError
+    from indexer.errors import UsageError as UsageError
+    from indexer.index.queries import Index as Index
+    from indexer.pose.triangle import triangle_yaw as triangle_yaw
+    from indexer.records import Face as Face
+    from indexer.records import IndexedFace as IndexedFace
+    from indexer.records import Problem as Problem
+    from indexer.scanning.analysis import analyze as analyze
+    from indexer.scanning.run import Summary as Summary
+    from indexer.scanning.run import scan as scan
+else:
+    _HOMES = {
+        "Face": "records",
+        "Index": "index.queries",
+        "IndexedFace": "records",
+        "IndexerError": "errors",
+        "Problem": "records",
+        "Summary": "scanning.run",
+        "UnreadablePhotoError": "errors",
+        "UsageError": "errors",
+        "analyze": "scanning.analysis",
+        "scan": "scanning.run",
+        "triangle_yaw": "pose.triangle",
+    }
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'indexer' has no attribute {name!r}")
+        return getattr(import_module(f"indexer.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,53 @@
+"""Gathers the commands, and turns the library's errors into messages and exit statuses."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from indexer.cli import evaluate, inspect, problems, query, scan
+from indexer.cli.terminal import say
+from indexer.errors import IndexerError, UsageError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (scan.scan, query.query, problems.problems, inspect.inspect, evaluate.evaluate):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"indexer {version('indexer')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Find the faces in a photo library, and search them by the way that they point."""
+
+
+def run(program: typer.Typer) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # File names go out as the bytes that they are.
+        sys.stdout.reconfigure(encoding=sys.getfilesystemencoding(), errors="surrogateescape")
+    try:
+        program()
+    except (IndexerError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def main() -> None:
+    run(app)

@@ -1,0 +1,42 @@
+"""`indexer inspect`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from indexer.cli.options import MethodOption, MinFace, Models
+from indexer.cli.terminal import counted, say
+from indexer.errors import UsageError
+from indexer.scanning.settings import DEFAULT_METHOD, Settings
+
+
+def inspect(
+    image: Annotated[Path, typer.Argument(metavar="IMAGE", help="One photo.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A .png or .jpg. Default: NAME-inspect.png, here."),
+    ] = None,
+    method: MethodOption = DEFAULT_METHOD,
+    min_face: MinFace = None,
+    models: Models = None,
+) -> None:
+    """Draw each stage of one photo's analysis.
+
+    Example: indexer inspect portrait.jpg --out stages.png
+    """
+    from indexer.drawing.picture import caption, draw_picture
+    from indexer.drawing.saving import save_picture
+    from indexer.scanning.analysis import analyzer_for
+
+    if not image.is_file():
+        raise UsageError(f"{image} does not exist, or is not a file.")
+    analyzer = analyzer_for(Settings.choose(method, min_face, models))
+    photo = analyzer.open(image)
+    readings = analyzer.read(photo)
+    out = out or Path(f"{image.stem}-inspect.png")
+    save_picture(draw_picture(photo, readings), out)
+    for number, reading in enumerate(readings, 1):
+        face = reading.face
+        print(f"face {number}: {face.w} x {face.h} at {face.x}, {face.y}: {caption(reading)}")
+    say(f"{counted(len(readings), 'face')}. Wrote {out}")

@@ -1,0 +1,32 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from indexer.scanning.settings import Method
+
+Db = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE|URL",
+        help="The index. Default: $INDEXER_DB, then a file in your data folder.",
+    ),
+]
+MethodOption = Annotated[Method, typer.Option(help="How angles are read.")]
+Workers = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="Processes. Default: one a core.")
+]
+MinFace = Annotated[
+    float | None,
+    typer.Option(
+        metavar="PX",
+        help="The longer side of the smallest face wanted. "
+        "Default: 24, or a 36th of the root of the photo's area if that is more.",
+    ),
+]
+Models = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="A folder of your own model files, used in place of ours."),
+]

@@ -1,0 +1,1 @@
+"""The picture that `indexer inspect` makes."""

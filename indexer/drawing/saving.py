@@ -1,0 +1,30 @@
+"""Saves a picture, and never over a user's photo."""
+
+from pathlib import Path
+
+from PIL import ExifTags, Image
+
+from indexer.errors import UsageError
+
+SUFFIXES = (".png", ".jpg", ".jpeg")
+MARK = "indexer inspect"
+
+
+def save_picture(picture: Image.Image, file: Path) -> None:
+    """A file that exists is replaced only if it is empty, or a picture that was saved here."""
+    if file.suffix.lower() not in SUFFIXES:
+        raise UsageError(f"The picture's name must end in .png or .jpg, and {file} does not.")
+    if file.exists() and file.stat().st_size and not _is_ours(file):
+        raise UsageError(f"{file} exists, and inspect did not draw it. Choose another --out.")
+    exif = Image.Exif()
+    exif[ExifTags.Base.Software] = MARK
+    file.parent.mkdir(parents=True, exist_ok=True)
+    picture.save(file, exif=exif, quality=92)
+
+
+def _is_ours(file: Path) -> bool:
+    try:
+        with Image.open(file, formats=("PNG", "JPEG")) as image:
+            return image.getexif().get(ExifTags.Base.Software) == MARK
+    except Exception:  # whatever Pillow can't read, it did not write
+        return False

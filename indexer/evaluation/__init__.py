@@ -1,0 +1,1 @@
+"""Readers for public data sets, and the measures taken on them."""

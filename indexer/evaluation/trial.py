@@ -1,0 +1,38 @@
+"""Runs a scan's analysis over a data set's photos, with no index."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from indexer.arrays import Floats
+from indexer.errors import UnreadablePhotoError
+from indexer.records import Analysis, Face, Problem
+from indexer.scanning.settings import Settings
+from indexer.scanning.workers import analyse_all
+
+
+@dataclass(frozen=True)
+class Trial:
+    settings: Settings
+    workers: int | None = None
+    progress: bool = False
+
+    def analyse(self, paths: Sequence[Path]) -> list[Analysis]:
+        """In the order of `paths`. An unreadable photo is an error: it would skew the figures."""
+        results = {}
+        with closing(analyse_all([*map(str, paths)], self.settings, self.workers)) as outcomes:
+            for n, outcome in tqdm(
+                outcomes, total=len(paths), leave=False, disable=not self.progress
+            ):
+                if isinstance(outcome, Problem):
+                    raise UnreadablePhotoError(outcome.path, outcome.cause)
+                results[n] = outcome
+        return [results[n] for n in range(len(paths))]
+
+
+def boxes_of(faces: Sequence[Face]) -> Floats:
+    return np.array([(face.x, face.y, face.w, face.h) for face in faces], float).reshape(-1, 4)

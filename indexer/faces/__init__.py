@@ -1,0 +1,1 @@
+"""Pixels in; boxes and points out."""

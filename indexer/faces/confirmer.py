@@ -1,0 +1,47 @@
+"""The confirmer: a net that takes a closer look at each proposed box."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from indexer.arrays import Floats, Pixels
+from indexer.faces import boxes
+from indexer.faces.runtime import Net
+from indexer.faces.view import View
+
+# logit: is it a face? box: its centre and the logarithm of its size, in the proposal's sides.
+# turn: the absolute yaw, in radians. across: the direction of the line from ear to ear.
+OUTPUTS = ("logit", "box", "turn", "across")
+CROP = 48
+FACE = 32  # the proposal's longer side, in the crop's pixels; the rest is context
+BATCH = 64  # bounds the memory that a crowd takes
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """One row a proposal. `turns` and `rolls` are rough, in degrees, and never stored."""
+
+    logits: Floats
+    boxes_xywh: Floats
+    turns: Floats
+    rolls: Floats
+
+
+class Confirmer:
+    def __init__(self, file: Path) -> None:
+        self._net = Net(file, OUTPUTS)
+
+    def judge(self, grey: Pixels, proposals_xywh: Floats) -> Verdicts:
+        """There must be at least one proposal."""
+        centres, sides = boxes.centres(proposals_xywh), boxes.sides(proposals_xywh)[:, None]
+        squares = np.hstack([centres, sides]).tolist()
+        crops = np.stack([View(x, y, FACE / side, CROP, CROP).cut(grey) for x, y, side in squares])
+        parts = [self._net(crops[start : start + BATCH]) for start in range(0, len(crops), BATCH)]
+        logit, box, turn, across = map(np.concatenate, zip(*parts, strict=True))
+        return Verdicts(
+            logit[:, 0],
+            boxes.around(centres + box[:, :2] * sides, np.exp(box[:, 2:]) * sides),
+            np.degrees(turn[:, 0]),
+            np.degrees(np.arctan2(across[:, 1], across[:, 0])),
+        )

@@ -1,0 +1,36 @@
+"""Runs a network with ONNX Runtime."""
+
+from pathlib import Path
+
+import onnxruntime
+
+from indexer.arrays import Floats, Pixels
+from indexer.errors import IndexerError
+
+
+def open_session(file: Path) -> onnxruntime.InferenceSession:
+    """A session on one thread: a scan gets its speed from a process a core."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4  # errors are raised, so they need no log
+    return onnxruntime.InferenceSession(file.read_bytes(), options, ["CPUExecutionProvider"])
+
+
+class Net:
+    """One of our networks. Each takes a batch of grey images, and names its outputs."""
+
+    def __init__(self, file: Path, outputs: tuple[str, ...]) -> None:
+        try:
+            self._session = open_session(file)
+        except Exception as error:  # ONNX Runtime's errors have no closer base class
+            raise IndexerError(f"{file} is not a usable ONNX model: {error}") from error
+        found = tuple(output.name for output in self._session.get_outputs())
+        if found != outputs:
+            raise IndexerError(
+                f"{file} is another kind of model: it gives {', '.join(found)}, "
+                f"not {', '.join(outputs)}."
+            )
+
+    def __call__(self, images: Pixels) -> list[Floats]:
+        """The outputs for (n, h, w) uint8 images."""
+        return list(self._session.run(None, {"grey": images[:, None]}))

@@ -1,0 +1,42 @@
+"""Runs the triangle method's stages on one face, and keeps what each of them saw."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+
+from indexer.arrays import Floats, Pixels
+from indexer.faces.features import EYE, MOUTH, Candidates, FeatureNet, find_candidates
+from indexer.faces.finder import Detection
+from indexer.faces.portrait import stretch, view_of_box
+from indexer.faces.skin import SkinMask, SkinTable
+from indexer.faces.template import best_triangle
+from indexer.faces.view import View
+
+
+@dataclass(frozen=True)
+class Search:
+    """Images and points are the portrait's; `view` maps them to the photo."""
+
+    view: View
+    rgb: Pixels
+    mask: SkinMask
+    stretched: Pixels
+    eyes: Candidates
+    mouths: Candidates
+    triangle_xy: Floats | None  # (3, 2): the image's left eye, its right eye, the mouth
+
+
+class TriangleSearcher:
+    def __init__(self, skin: Path, eye: Path, mouth: Path) -> None:
+        self._skin = SkinTable(skin)
+        self._nets = FeatureNet(EYE, eye), FeatureNet(MOUTH, mouth)
+
+    def search(self, rgb: Pixels, face: Detection) -> Search:
+        view = view_of_box(face.box_xywh, face.roll)
+        portrait = view.cut(rgb)
+        mask = self._skin.mask(portrait)
+        grey = cv2.cvtColor(portrait, cv2.COLOR_RGB2GRAY)
+        stretched = stretch(grey, grey)
+        eyes, mouths = (find_candidates(net.map(stretched, mask.region)) for net in self._nets)
+        return Search(view, portrait, mask, stretched, eyes, mouths, best_triangle(eyes, mouths))

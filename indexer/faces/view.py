@@ -1,0 +1,79 @@
+"""The one crop routine, for scanning and for training.
+
+Coordinates are continuous: pixel `i` covers `i` to `i + 1`, so its centre is at `i + 0.5`.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from indexer.arrays import Floats, Pixels
+
+# Bilinear sampling aliases below this zoom, so the source is halved first. Higher is blurrier.
+LEAST_ZOOM = 0.55
+
+
+def halve(pixels: Pixels) -> Pixels:
+    """Average 2 x 2 blocks. An odd last row or column is dropped."""
+    height, width = pixels.shape[0] // 2, pixels.shape[1] // 2
+    even = pixels[: 2 * height, : 2 * width]
+    return cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
+
+
+@dataclass(frozen=True)
+class View:
+    """A window of `width` x `height` pixels, centred on the photo's point (`x`, `y`)."""
+
+    x: float
+    y: float
+    zoom: float
+    width: int
+    height: int
+    roll: float = 0.0  # what is tilted this many degrees clockwise in the photo comes out level
+    mirror: bool = False
+
+    @cached_property
+    def _matrix(self) -> Floats:
+        """The (2, 3) affine map from the view to the photo."""
+        angle = math.radians(self.roll)
+        cos, sin = math.cos(angle) / self.zoom, math.sin(angle) / self.zoom
+        flip = -1 if self.mirror else 1
+        dx, dy = flip * self.width / 2, self.height / 2
+        return np.array(
+            [
+                [flip * cos, -sin, self.x - cos * dx + sin * dy],
+                [flip * sin, cos, self.y - sin * dx - cos * dy],
+            ]
+        )
+
+    def to_photo(self, points_xy: Floats) -> Floats:
+        """Map (..., 2) points of the view into the photo."""
+        return points_xy @ self._matrix[:, :2].T + self._matrix[:, 2]
+
+    def from_photo(self, points_xy: Floats) -> Floats:
+        """Map (..., 2) points of the photo into the view."""
+        return (points_xy - self._matrix[:, 2]) @ self._matrix[:, :2] * self.zoom**2
+
+    def cut(self, pixels: Pixels) -> Pixels:
+        """The view's pixels. Beyond the photo, its edge is repeated."""
+        reach = (math.hypot(self.width, self.height) / 2 + 3) / self.zoom
+        left = min(max(int(self.x - reach), 0), pixels.shape[1] - 1)
+        top = min(max(int(self.y - reach), 0), pixels.shape[0] - 1)
+        part = pixels[top : max(int(self.y + reach), 0) + 1, left : max(int(self.x + reach), 0) + 1]
+        shrink = 1
+        while self.zoom * shrink < LEAST_ZOOM and min(part.shape[:2]) > 1:
+            part, shrink = halve(part), shrink * 2
+        # OpenCV puts a pixel's centre on the whole number.
+        (a, b, c), (d, e, f) = (self._matrix / shrink).tolist()
+        c += (a + b - 1) / 2 - left / shrink
+        f += (d + e - 1) / 2 - top / shrink
+        return cv2.warpAffine(
+            part,
+            np.array([[a, b, c], [d, e, f]]),
+            (self.width, self.height),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )

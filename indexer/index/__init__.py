@@ -1,0 +1,1 @@
+"""The index: its schema, writes and queries. It knows no pixels."""

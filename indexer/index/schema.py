@@ -1,0 +1,68 @@
+"""The tables. A change here needs a revision in `migrations/`, and `REVISION` set to it."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+REVISION = "0001"
+VERSION_TABLE = "indexer_version"
+
+# Named constraints are what lets a later revision alter them on SQLite.
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+recipes = Table(
+    "recipes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("method", Text, nullable=False),
+    Column("models", Text, nullable=False),
+    Column("settings", Text, nullable=False),
+    UniqueConstraint("method", "models", "settings"),
+)
+
+photos = Table(
+    "photos",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("path", LargeBinary, nullable=False, unique=True),  # bytes, so that any name survives
+    Column("size", BigInteger, nullable=False),
+    Column("modified_ns", BigInteger, nullable=False),
+    Column("recipe_id", ForeignKey("recipes.id"), nullable=False),
+    Column("width", Integer),
+    Column("height", Integer),
+    Column("problem", Text),
+    Column("retry", Boolean, nullable=False),
+)
+
+faces = Table(
+    "faces",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("photo_id", ForeignKey("photos.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("x", Integer, nullable=False),
+    Column("y", Integer, nullable=False),
+    Column("w", Integer, nullable=False),
+    Column("h", Integer, nullable=False),
+    Column("yaw", Double, index=True),
+    Column("pitch", Double),
+    Column("roll", Double),
+    Column("uncertainty", Double),
+    Column("score", Double, nullable=False),
+)

@@ -1,0 +1,1 @@
+"""Walks folders, and turns a file into upright pixels."""

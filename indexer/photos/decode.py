@@ -1,0 +1,99 @@
+"""Turns a file or an array into upright pixels, no larger than the analysis needs."""
+
+import math
+import struct
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from indexer.arrays import Pixels
+from indexer.errors import UnreadablePhotoError, UsageError
+
+# Named, so that no file reaches a decoder for which it wasn't meant: EPS would start Ghostscript.
+FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF")
+
+# For each EXIF orientation: whether to swap the axes, and then which way to flip (cv2.flip's code).
+UPRIGHT: dict[object, tuple[bool, int | None]] = {
+    2: (False, 1),
+    3: (False, -1),
+    4: (False, 0),
+    5: (True, None),
+    6: (True, 1),
+    7: (True, -1),
+    8: (True, 0),
+}
+
+# Given a photo's width and height, the most by which it may be shrunk.
+Shrink = Callable[[int, int], float]
+
+
+@dataclass(frozen=True)
+class Photo:
+    """Upright RGB pixels, which may be fewer than the full `width` and `height`."""
+
+    rgb: Pixels
+    width: int
+    height: int
+
+    @cached_property
+    def grey(self) -> Pixels:
+        return cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        """Full-size pixels for each one held, across and down."""
+        return self.width / self.rgb.shape[1], self.height / self.rgb.shape[0]
+
+
+def read_photo(path: Path, shrink: Shrink = lambda width, height: 1) -> Photo:
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
+            return _decode(image, shrink)
+    except UnidentifiedImageError as error:
+        raise UnreadablePhotoError(path, "not an image in a supported format") from error
+    except MemoryError as error:
+        raise UnreadablePhotoError(path, "not enough memory", may_pass=True) from error
+    except Exception as error:  # decoders raise every kind of error on damaged files
+        if isinstance(error, OSError) and error.strerror:  # the system's error, not a decoder's
+            raise UnreadablePhotoError(path, error.strerror, may_pass=True) from error
+        raise UnreadablePhotoError(path, str(error) or type(error).__name__) from error
+
+
+def array_photo(pixels: Pixels) -> Photo:
+    """From upright uint8 pixels: (h, w) grey, (h, w, 3) RGB or (h, w, 4) RGBA."""
+    channels = pixels.shape[2:]
+    shaped = pixels.ndim >= 2 and pixels.size and channels in ((), (1,), (3,), (4,))
+    if pixels.dtype != np.uint8 or not shaped:
+        raise UsageError(
+            "An image must be a uint8 array of shape (h, w), or (h, w, 3) in RGB order, "
+            f"not {pixels.dtype} of shape {pixels.shape}."
+        )
+    rgb = pixels[..., :3] if channels > (1,) else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+    return Photo(np.ascontiguousarray(rgb), pixels.shape[1], pixels.shape[0])
+
+
+def _decode(image: Image.Image, shrink: Shrink) -> Photo:
+    width, height = image.size
+    most = max(shrink(width, height), 1)
+    image.draft("RGB", (math.ceil(width / most), math.ceil(height / most)))
+    image.load()  # first, because TIFF turns itself upright as it loads, and drops the tag
+    swap, flip = UPRIGHT.get(_orientation(image), (False, None))
+    if image.mode.startswith("I;16"):  # Pillow's conversion would clip these, not scale them
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    rgb = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    if swap:
+        rgb, width, height = cv2.transpose(rgb), height, width
+    return Photo(rgb if flip is None else cv2.flip(rgb, flip), width, height)
+
+
+def _orientation(image: Image.Image) -> object:
+    try:
+        return image.getexif().get(ExifTags.Base.Orientation)
+    except (SyntaxError, ValueError, struct.error):  # damaged EXIF: viewers show the pixels as is
+        return None

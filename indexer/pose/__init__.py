@@ -1,0 +1,1 @@
+"""Points in, angles out, in NumPy alone."""

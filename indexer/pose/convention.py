@@ -1,0 +1,40 @@
+"""The index's angles, and AFLW's.
+
+With x right, y down and z away from the viewer, R = Ry(-yaw) · Rx(-pitch) · Rz(roll). Arrays of
+angles are (..., 3): yaw, pitch and roll, in degrees. Rotations are (..., 3, 3).
+"""
+
+import numpy as np
+
+from indexer.arrays import Floats
+
+X, Y, Z = range(3)
+
+
+def _about(axis: int, degrees: Floats) -> Floats:
+    radians = np.radians(degrees)
+    i, j = (axis + 1) % 3, (axis + 2) % 3
+    matrix = np.zeros((*np.shape(radians), 3, 3))
+    matrix[..., axis, axis] = 1
+    matrix[..., i, i] = matrix[..., j, j] = np.cos(radians)
+    matrix[..., j, i] = np.sin(radians)
+    matrix[..., i, j] = -np.sin(radians)
+    return matrix
+
+
+def to_rotation(angles: Floats) -> Floats:
+    yaw, pitch, roll = np.moveaxis(angles, -1, 0)
+    return _about(Y, -yaw) @ _about(X, -pitch) @ _about(Z, roll)
+
+
+def to_angles(rotation: Floats) -> Floats:
+    yaw = -np.arctan2(rotation[..., 0, 2], rotation[..., 2, 2])
+    pitch = np.arcsin(np.clip(rotation[..., 1, 2], -1, 1))
+    roll = np.arctan2(rotation[..., 1, 0], rotation[..., 1, 1])
+    return np.degrees(np.stack([yaw, pitch, roll], axis=-1))
+
+
+def from_aflw(angles: Floats) -> Floats:
+    """From AFLW's order, R = Rx(-pitch) · Ry(yaw) · Rz(roll), whose yaw is positive to the left."""
+    yaw, pitch, roll = np.moveaxis(angles, -1, 0)
+    return to_angles(_about(X, -pitch) @ _about(Y, yaw) @ _about(Z, roll))

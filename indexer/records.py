@@ -1,0 +1,69 @@
+"""The records that cross from one part of the package to another."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+StrPath: TypeAlias = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Face:
+    """A box in pixels of the upright, full-size photo, and angles in degrees.
+
+    Yaw is positive when the nose points to the image's right, pitch when it points up, and roll
+    when the head tilts clockwise. An angle is None where the method can't read it.
+    """
+
+    x: int
+    y: int
+    w: int
+    h: int
+    yaw: float | None
+    pitch: float | None
+    roll: float | None
+    uncertainty: float | None
+    method: str
+    score: float  # how sure it is that this is a face, from 0 to 1
+
+
+@dataclass(frozen=True)
+class IndexedFace(Face):
+    path: Path
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What was found in one photo."""
+
+    width: int
+    height: int
+    faces: tuple[Face, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A file or a folder that could not be read."""
+
+    path: Path
+    cause: str
+    may_pass: bool = False  # the fault is not in the file's content, so the next scan tries again
+
+
+@dataclass(frozen=True, slots=True)
+class PhotoFile:
+    """A file as a walk saw it. While all three stay the same, it counts as unchanged."""
+
+    path: str
+    size: int
+    modified_ns: int
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a photo's rows, besides the photo."""
+
+    method: str
+    models: str  # JSON: each file's name and SHA-256
+    settings: str  # JSON

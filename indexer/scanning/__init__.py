@@ -1,0 +1,1 @@
+"""One photo's analysis, and the run over many."""
