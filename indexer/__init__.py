@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from indexer.pose.triangle import triangle_yaw as triangle_yaw
     from indexer.records import Face as Face
     from indexer.records import IndexedFace as IndexedFace
+    from indexer.records import Points as Points
     from indexer.records import Problem as Problem
     from indexer.scanning.analysis import analyze as analyze
     from indexer.scanning.run import Summary as Summary
@@ -24,6 +25,7 @@ else:
         "Index": "index.queries",
         "IndexedFace": "records",
         "IndexerError": "errors",
+        "Points": "records",
         "Problem": "records",
         "Summary": "scanning.run",
         "UnreadablePhotoError": "errors",

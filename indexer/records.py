@@ -1,11 +1,28 @@
 """The records that cross from one part of the package to another."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 StrPath: TypeAlias = str | PathLike[str]
+Point: TypeAlias = tuple[float, float]
+
+
+class Points(NamedTuple):
+    """Each is (x, y), in pixels. Right and left are the subject's. Hidden points are estimates."""
+
+    right_eye: Point
+    left_eye: Point
+    nose: Point
+    right_mouth_corner: Point
+    left_mouth_corner: Point
+    mouth: Point  # the front of the lips
+
+    @classmethod
+    def of(cls, pairs: Iterable[Sequence[float]]) -> "Points":
+        return cls(*((x, y) for x, y in pairs))
 
 
 @dataclass(frozen=True)
@@ -23,9 +40,10 @@ class Face:
     yaw: float | None
     pitch: float | None
     roll: float | None
-    uncertainty: float | None
+    uncertainty: float | None  # two thirds of the rotations are off by less than this
     method: str
     score: float  # how sure it is that this is a face, from 0 to 1
+    points: Points | None
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,34 @@
 """Command: train `confirmer.onnx`."""
 
-from pathlib import Path
-from typing import Annotated
-
-import numpy as np
 import torch
-import typer
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
 
-from indexer.faces.confirmer import CROP, OUTPUTS
-from indexer.faces.detector import Detector
+from indexer.faces.confirmer import CROP, FACE, OUTPUTS
 from training.command import WORK, Device, Out, Seed, Steps, Work, run
-from training.confirmer_batches import FACES, ConfirmerBatches, false_proposals
-from training.data.scenes import read_scenes
-from training.data.store import grey_photos
+from training.crop_batches import Diet
+from training.crop_net import CropNet, DetectorFile, face_loss, public_batches
 from training.export import export
-from training.label_poses import read_poses
 from training.layers import Residual, conv
-from training.loop import Schedule, checkpoint_file, train
+from training.loop import Schedule, train
+
+SHARES = {
+    "wider": 0.62,
+    "everyday": 0.09,
+    "fairface": 0.19,
+    "cfp-profile": 0.03,
+    "cfp-frontal": 0.01,
+    "mtfl": 0.03,
+    "helen": 0.015,
+    "afw": 0.015,
+}
+DIET = Diet(CROP, FACE, 64, 64, SHARES, error=0.08, levelled=False, rarity=0.2, hardness=1)
 
 
-class ConfirmerNet(nn.Module):
+class ConfirmerNet(CropNet):
+    outputs, side = OUTPUTS, CROP
+
     def __init__(self) -> None:
-        super().__init__()
-        self.body = nn.Sequential(
+        body = nn.Sequential(
             conv(1, 16, 4, stride=2),
             conv(16, 32, stride=2),
             Residual(32),
@@ -33,56 +37,47 @@ class ConfirmerNet(nn.Module):
             conv(64, 96, stride=2),
             conv(96, 96),
             conv(96, 128, pad=0),
-            nn.Flatten(),
         )
-        self.head = nn.Linear(128, 8)
-        nn.init.normal_(self.head.weight, std=0.01)
+        super().__init__(body, 128, 8)
 
     def forward(self, grey: Tensor) -> tuple[Tensor, ...]:
-        # Each crop is standardised, so that neither exposure nor skin tone sets its contrast.
-        level = grey.float() - grey.float().mean(dim=(2, 3), keepdim=True)
-        standard = level / (level.abs().mean(dim=(2, 3), keepdim=True) + 2)
-        given = self.head(self.body(standard))
+        given = self.numbers(grey)
         return given[:, :1], given[:, 1:5], given[:, 5:6], given[:, 6:]
 
 
 def _known_error(given: Tensor, wanted: Tensor) -> Tensor:
     """The faces' mean absolute error, to which a NaN label adds nothing."""
-    return ((given[:FACES] - wanted.nan_to_num()).abs() * wanted.isfinite()).sum() / FACES
+    errors = (given[: len(wanted)] - wanted.nan_to_num()).abs()
+    return (errors * wanted.isfinite()).sum() / len(wanted)
 
 
-def loss(logit: Tensor, *pairs: Tensor) -> dict[str, Tensor]:
-    is_face = (torch.arange(len(logit), device=logit.device) < FACES).float()
-    box, turn, across = map(_known_error, pairs[:3], pairs[3:])
+def loss(
+    logit: Tensor, box: Tensor, turn: Tensor, twist: Tensor, *labels: Tensor
+) -> dict[str, Tensor]:
+    true_box, true_turn, r, _, _ = labels
+    true_twist = torch.stack([r[:, 0, 0] + r[:, 1, 1], r[:, 1, 0] - r[:, 0, 1]], dim=1) / 2
     return {
-        "face": 2 * binary_cross_entropy_with_logits(logit[:, 0], is_face),
-        "box": box,
-        "turn": turn,
-        "across": across / 2,
+        "face": 4 * face_loss(logit, len(r)),
+        "box": 1.5 * _known_error(box, true_box),
+        "turn": _known_error(turn, true_turn),
+        "twist": _known_error(twist, true_twist),
     }
 
 
 def train_confirmer(
-    detector: Annotated[Path, typer.Option(exists=True, help="The detector.onnx to correct.")],
+    detector: DetectorFile,
     out: Out,
     work: Work = WORK,
     steps: Steps = 50_000,
     seed: Seed = 0,
     device: Device = None,
 ) -> None:
-    """Train the confirmer on the labelled scenes, and on the detector's mistakes there."""
-    scenes = read_scenes(work / "scenes.jsonl")
-    poses, photos = read_poses(work, scenes), grey_photos([scene.path for scene in scenes], work)
-    inputs = [work / "scenes.jsonl", work / "poses.npy", detector]
-    checkpoint = checkpoint_file(work, "confirmer", inputs, seed)
-    mistakes = checkpoint.with_suffix(".npy")
-    if not mistakes.exists():
-        np.save(mistakes, false_proposals(Detector(detector), scenes, photos))
-    batches = ConfirmerBatches(scenes, photos, poses, np.load(mistakes))
+    """Train the confirmer on the labelled faces, and on the detector's mistakes."""
+    batches, checkpoint = public_batches("confirmer", DIET, detector, work, seed)
     torch.manual_seed(seed)
     net = ConfirmerNet()
-    train(net, batches, loss, Schedule(steps, seed, 3e-3, weight_decay=0.1), checkpoint, device)
-    export(net, out / "confirmer.onnx", OUTPUTS, (CROP, CROP))
+    train(net, batches, loss, Schedule(steps, seed, 2e-3, weight_decay=0.1), checkpoint, device)
+    export(net, out / "confirmer.onnx")
 
 
 if __name__ == "__main__":

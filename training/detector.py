@@ -6,16 +6,18 @@ from torchvision.ops import sigmoid_focal_loss
 
 from indexer.faces.detector import OUTPUTS, PAD_TO
 from training.command import WORK, Device, Out, Seed, Steps, Work, run
-from training.data.scenes import read_scenes
+from training.data.scenes import SCENES_FILE, read_scenes
 from training.data.store import grey_photos
 from training.detector_batches import BATCH, EITHER, FACE, DetectorBatches
-from training.export import export
+from training.export import Exportable, export
 from training.layers import Residual, centred, conv
 from training.loop import Schedule, checkpoint_file, train
 
 
-class DetectorNet(nn.Module):
+class DetectorNet(Exportable):
     """Plain convolutions down to stride 32, and a feature pyramid back up to stride 8."""
+
+    outputs, side, any_size = OUTPUTS, 4 * PAD_TO, True
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,13 +57,13 @@ def train_detector(
     out: Out, work: Work = WORK, steps: Steps = 56_000, seed: Seed = 0, device: Device = None
 ) -> None:
     """Train the detector on the scenes that `training.label_boxes` gathered."""
-    scenes = read_scenes(work / "scenes.jsonl")
+    scenes = read_scenes(work / SCENES_FILE)
     batches = DetectorBatches(scenes, grey_photos([scene.path for scene in scenes], work))
     torch.manual_seed(seed)
     net = DetectorNet()
-    checkpoint = checkpoint_file(work, "detector", [work / "scenes.jsonl"], seed)
+    checkpoint = checkpoint_file(work, "detector", [work / SCENES_FILE], seed)
     train(net, batches, loss, Schedule(steps, seed, 3e-3), checkpoint, device)
-    export(net, out / "detector.onnx", OUTPUTS, (4 * PAD_TO, 4 * PAD_TO), any_size=True)
+    export(net, out / "detector.onnx")
 
 
 if __name__ == "__main__":

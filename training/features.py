@@ -12,21 +12,22 @@ from indexer.evaluation.points_csv import read_points
 from indexer.faces.features import EYE, MOUTH, PEAK_RADIUS, Feature
 from indexer.faces.portrait import SIDE
 from training.command import WORK, Device, Out, Seed, Steps, Work, run
-from training.export import export
+from training.export import Exportable, export
 from training.feature_batches import FeatureBatches
 from training.layers import centred, conv
 from training.loop import Schedule, checkpoint_file, train
 
 # After a first 5 x 3 layer, these dilations (down, across) make the net see exactly its patch.
 DILATIONS = {EYE: ((1, 2), (1, 2), (2, 4)), MOUTH: ((1, 2), (2, 4), (2, 8))}
-RESPONSE_RADIUS = 2.8  # pixels from the feature at which the wanted chance has fallen to a third
+RESPONSE_RADIUS = 3.2  # pixels from the feature at which the wanted chance has fallen to a third
 
 
-class PatchNet(nn.Module):
+class PatchNet(Exportable):
     """Scores a patch. Having no padding and no stride, it scores all of an image's at once."""
 
     def __init__(self, feature: Feature) -> None:
         super().__init__()
+        self.outputs, self.side, self.any_size = (feature.name,), SIDE, True
         widths = (16, 32, 32, 48)
         self.body = nn.Sequential(
             conv(1, widths[0], (3, 5), pad=0),
@@ -63,7 +64,7 @@ def train_feature(
     points: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="CSV of points.")],
     out: Out,
     work: Work = WORK,
-    steps: Steps = 10_000,
+    steps: Steps = 8_000,
     seed: Seed = 0,
     device: Device = None,
 ) -> None:
@@ -74,7 +75,7 @@ def train_feature(
     torch.manual_seed(seed)
     net = PatchNet(feature)
     train(net, batches, loss, Schedule(steps, seed, 4e-3), checkpoint, device)
-    export(net, out / f"{name}.onnx", (name,), (SIDE, SIDE), any_size=True)
+    export(net, out / f"{name}.onnx")
 
 
 if __name__ == "__main__":

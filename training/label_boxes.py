@@ -11,7 +11,7 @@ from indexer.evaluation.wider_labels import read_val
 from indexer.faces import boxes
 from indexer.photos.decode import read_photo
 from training.command import WORK, Data, Weights, Work, run
-from training.data.scenes import Scene, write_scenes
+from training.data.scenes import SCENES_FILE, Scene, write_scenes
 from training.data.sources import photos_of
 from training.data.teachers import AnimalTeacher, BoxTeacher
 
@@ -83,7 +83,7 @@ def label_boxes(data: Data, yunet: Weights, resnet: Weights, work: Work = WORK) 
         *portrait_scenes(data, teacher),
     ]
     work.mkdir(parents=True, exist_ok=True)
-    write_scenes(work / "scenes.jsonl", scenes)
+    write_scenes(work / SCENES_FILE, scenes)
 
 
 if __name__ == "__main__":

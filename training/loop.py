@@ -36,7 +36,7 @@ class Schedule:
 
 
 class Optimiser:
-    """Muon for the hidden convolutions, where it needs fewer steps; AdamW for the rest."""
+    """Muon, which needs fewer steps, for hidden layers that feed a norm; AdamW for the rest."""
 
     def __init__(self, net: nn.Module, weight_decay: float) -> None:
         layers = [m for m in net.modules() if isinstance(m, nn.Conv2d) and m.bias is None]
@@ -44,12 +44,13 @@ class Optimiser:
         # Muon takes matrices only, so it is given views that share the weights' memory.
         self._matrices = [w.data.permute(0, 2, 3, 1).view(len(w), -1) for w in self._hidden]
         rest = [p for p in net.parameters() if not any(p is w for w in self._hidden)]
-        self.parts = [
-            torch.optim.Muon(
-                self._matrices, weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw"
-            ),
-            torch.optim.AdamW(rest, weight_decay=0, fused=True),
-        ]
+        self.parts: list[torch.optim.Optimizer] = []
+        if self._hidden:  # a net that is being fine-tuned has its norms folded in, and so has none
+            scaling = "match_rms_adamw"
+            self.parts.append(
+                torch.optim.Muon(self._matrices, weight_decay=weight_decay, adjust_lr_fn=scaling)
+            )
+        self.parts.append(torch.optim.AdamW(rest, weight_decay=0, fused=True))
 
     def step(self, rate: float) -> None:
         for weight, matrix in zip(self._hidden, self._matrices, strict=True):

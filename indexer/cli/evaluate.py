@@ -12,7 +12,7 @@ from indexer.errors import UsageError
 from indexer.scanning.settings import DEFAULT_METHOD, Settings
 
 # Each is a module of `indexer.evaluation`.
-Dataset = Literal["aflw2000", "pointing04", "wider", "fairface", "patches"]
+Dataset = Literal["aflw2000", "pointing04", "wider", "fairface", "faceless", "patches"]
 
 
 def evaluate(
@@ -35,6 +35,8 @@ def evaluate(
 
     if not place.exists():
         raise UsageError(f"{place} does not exist.")
+    if dataset == "patches":
+        method = "triangle"  # whose nets they are
     trial = Trial(Settings.choose(method, min_face, models), workers, progress=True)
     for line in report_lines(import_module(f"indexer.evaluation.{dataset}").measure(place, trial)):
         print(printable(line))

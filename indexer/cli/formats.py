@@ -5,17 +5,23 @@ import json
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import fields
+from itertools import chain
 from pathlib import Path
 
 from indexer.cli.terminal import printable, say
-from indexer.records import Face, IndexedFace
+from indexer.records import Face, IndexedFace, Points
 
-KEYS = ("path", *(field.name for field in fields(Face)))
-TABLE_ROW = "{:>6} {:>6} {:>6} {:>6} {:>5} {:>5} {:>5} {:>5}  {}"
+CSV_HEADER = (
+    "path",
+    *(field.name for field in fields(Face) if field.name != "points"),
+    *(f"{name}_{axis}" for name in Points._fields for axis in "xy"),
+)
+TABLE_ROW = "{:>6} {:>6} {:>6} {:>5} {:>6} {:>5} {:>5} {:>5} {:>5}  {}"
 
 
 def _row(face: IndexedFace) -> dict[str, object]:
-    return {"path": None} | vars(face) | {"path": str(face.path)}
+    points = face.points and face.points._asdict()
+    return {"path": None} | vars(face) | {"path": str(face.path), "points": points}
 
 
 def _lines(lines: Iterable[str], end: str = "\n") -> int:
@@ -26,8 +32,9 @@ def write_table(faces: Iterable[IndexedFace]) -> int:
     count = 0
     for count, face in enumerate(faces, 1):
         if count == 1:
-            print(TABLE_ROW.format("yaw", "pitch", "roll", "score", *"xywh", "path"))
-        angles = ("-" if a is None else f"{a:.1f}" for a in (face.yaw, face.pitch, face.roll))
+            print(TABLE_ROW.format("yaw", "pitch", "roll", "±", "score", *"xywh", "path"))
+        degrees = face.yaw, face.pitch, face.roll, face.uncertainty
+        angles = ("-" if angle is None else f"{angle:.1f}" for angle in degrees)
         box = face.x, face.y, face.w, face.h
         print(TABLE_ROW.format(*angles, f"{face.score:.2f}", *box, printable(face.path)))
     return count
@@ -49,10 +56,12 @@ def write_csv(faces: Iterable[IndexedFace]) -> int:
     # A path is absolute and always quoted, so no spreadsheet finds a formula in it.
     writer = csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     show = printable if sys.stdout.isatty() else str
-    print(",".join(KEYS))
+    print(",".join(CSV_HEADER))
     count = 0
     for face in faces:
-        writer.writerow((_row(face) | {"path": show(face.path)}).values())
+        *plain, points, path = vars(face).values()
+        places = chain(*points) if points else [None] * 2 * len(Points._fields)
+        writer.writerow([show(path), *plain, *places])
         count += 1
     return count
 

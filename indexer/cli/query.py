@@ -18,6 +18,12 @@ def query(
     ] = None,
     pitch: Annotated[str | None, typer.Option(metavar="A..B", help="Positive up.")] = None,
     roll: Annotated[str | None, typer.Option(metavar="A..B", help="Positive clockwise.")] = None,
+    max_uncertainty: Annotated[
+        float | None, typer.Option(metavar="DEG", help="Leave out faces whose pose is less sure.")
+    ] = None,
+    min_size: Annotated[
+        float | None, typer.Option(metavar="PX", help="Leave out faces whose longer side is less.")
+    ] = None,
     limit: Annotated[int | None, typer.Option(metavar="N", min=0, help="The most rows.")] = None,
     form: Annotated[
         Format, typer.Option("--format", help="One row a face; paths gives one a photo.")
@@ -33,23 +39,24 @@ def query(
 
     Example: indexer query --yaw -15..15 --format paths
     """
+    from indexer.index.filters import Filters, conditions
     from indexer.index.queries import Index
-    from indexer.index.ranges import bounds
 
     if print0 and form not in ("table", "paths"):
         raise UsageError(f"--print0 prints paths, so it can't go with --format {form}.")
-    # Read first, so that a mistyped range is named even where there is no index yet.
-    typed = {"yaw": yaw, "pitch": pitch, "roll": roll}
-    ranges = {angle: bounds(angle, text) for angle, text in typed.items() if text is not None}
+    filters = Filters(
+        yaw=yaw, pitch=pitch, roll=roll, max_uncertainty=max_uncertainty, min_size=min_size
+    )
+    narrowed = conditions(filters)  # first, so that a mistyped range is named even with no index
     with Index(db) as index:
         if form == "paths" or print0:
-            count = write_paths(index.paths(**ranges, limit=limit), print0)
+            count = write_paths(index.paths(**filters, limit=limit), print0)
         else:
-            count = FACE_WRITERS[form](index.query(**ranges, limit=limit))
-    if count or limit == 0:
-        return
-    say("No face matches." if ranges else "The index holds no face.")
-    if pitch is not None:
-        say("The triangle method stores no pitch, so leave out --pitch.")
-    elif yaw is not None and (ranges["yaw"][0] >= 30 or ranges["yaw"][1] <= -30):
-        say("The triangle method reads yaw to about 30°. Faces turned further have no angle.")
+            count = FACE_WRITERS[form](index.query(**filters, limit=limit))
+        if not count and limit != 0:
+            say("No face matches." if narrowed else "The index holds no face.")
+            if narrowed and "triangle" in index.methods():
+                say(
+                    "The triangle method stores no pitch, no uncertainty and no yaw much past 30°. "
+                    "For those, scan again with --method net."
+                )

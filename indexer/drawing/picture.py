@@ -1,50 +1,49 @@
-"""Lays out the photo with its boxes, and beside it the stages of its faces."""
+"""Lays out the photo with its boxes, and a block of panels for each face."""
 
 from PIL import Image, ImageDraw, ImageFont
 
-from indexer.drawing.stages import PANEL, TITLES, TRIANGLE_COLOUR, stage_panels
+from indexer.drawing.net_panels import net_panels
+from indexer.drawing.style import AMBER, BACKGROUND, FAINT, GREEN, PANEL, TEXT
+from indexer.drawing.triangle_panels import triangle_panels
+from indexer.methods.reading import Reading
 from indexer.photos.decode import Photo
-from indexer.scanning.analysis import Reading
 
 GAP, LINE = 12, 26
-COLUMNS = 3
-BLOCK_WIDTH = COLUMNS * (PANEL + GAP)
-BLOCK_HEIGHT = LINE + len(TITLES) // COLUMNS * (PANEL + LINE) + GAP
-MOST_BLOCKS = 12  # of a crowd, only the largest faces get their stages drawn
-BACKGROUND, TEXT, FAINT, NO_ANGLE = (24, 26, 32), (240, 240, 245), (165, 170, 182), (255, 190, 70)
+COLUMNS = 3  # of panels in a block
+WIDTH = 6 * (PANEL + GAP) + 2 * GAP  # of a picture of several faces
+MOST_BLOCKS = 12  # of a crowd, only the largest faces get panels
 
 
 def caption(reading: Reading) -> str:
-    face = reading.face
     if reading.refusal:
         return f"no angle ({reading.refusal})"
-    return f"yaw {face.yaw:+.1f}°, roll {face.roll:+.1f}°"
+    face = reading.face
+    angles = {"yaw": face.yaw, "pitch": face.pitch, "roll": face.roll}
+    text = ", ".join(f"{name} {angle:+.1f}°" for name, angle in angles.items() if angle is not None)
+    return text if face.uncertainty is None else f"{text}, ±{face.uncertainty:.1f}°"
 
 
 def draw_picture(photo: Photo, readings: list[Reading]) -> Image.Image:
-    """One face's stages go beside the photo; several faces' go under it, two to a row."""
-    searched = [(n, reading) for n, reading in enumerate(readings, 1) if reading.search]
-    largest = sorted(searched, key=lambda item: -item[1].face.h)[:MOST_BLOCKS]
-    blocks = [_block(*item) for item in searched if any(item is other for other in largest)]
+    """One face's panels go beside the photo; several faces' go under it."""
+    shown = [n for n, reading in enumerate(readings) if reading.search or reading.face.points]
+    largest = sorted(shown, key=lambda n: -readings[n].face.h)[:MOST_BLOCKS]
+    blocks = [_block(photo, n + 1, readings[n]) for n in sorted(largest)]
     beside = len(blocks) == 1
-    room = (BLOCK_WIDTH, BLOCK_HEIGHT - LINE - GAP) if beside else (2 * BLOCK_WIDTH, 800)
-    overview = _overview(photo, readings, room)
-    places = [
-        (overview.width + 2 * GAP, GAP)
-        if beside
-        else (
-            GAP + n % 2 * (BLOCK_WIDTH + GAP),
-            LINE + overview.height + 2 * GAP + n // 2 * BLOCK_HEIGHT,
-        )
-        for n in range(len(blocks))
-    ]
-    width = max([overview.width + 2 * GAP] + [x + BLOCK_WIDTH for x, _ in places])
-    height = max([overview.height + LINE + 2 * GAP] + [y + BLOCK_HEIGHT for _, y in places])
-    picture = Image.new("RGB", (width, height), BACKGROUND)
+    overview = _overview(photo, readings, (640, 426) if beside else (WIDTH - 2 * GAP, 760))
+    left, top = (
+        (overview.width + 2 * GAP, GAP) if beside else (GAP, overview.height + LINE + 2 * GAP)
+    )
+    places, right, bottom = [], overview.width + 2 * GAP, overview.height + LINE + 2 * GAP
+    for n, block in enumerate(blocks):
+        row, column = divmod(n, WIDTH // block.width)
+        x, y = left + column * block.width, top + row * block.height
+        places.append((x, y))
+        right, bottom = max(right, x + block.width), max(bottom, y + block.height)
+    picture = Image.new("RGB", (right, bottom), BACKGROUND)
     title = f"Faces found: {len(readings)}"
-    if len(blocks) < len(searched):
-        title += f". The stages of the {len(blocks)} largest are drawn."
-    ImageDraw.Draw(picture).text((GAP, GAP), title, TEXT, ImageFont.load_default(17))
+    if len(blocks) < len(shown):
+        title += f". The {len(blocks)} largest are drawn below."
+    ImageDraw.Draw(picture).text((GAP, GAP), title, TEXT, ImageFont.load_default(16))
     picture.paste(overview, (GAP, GAP + LINE))
     for block, place in zip(blocks, places, strict=True):
         picture.paste(block, place)
@@ -59,22 +58,26 @@ def _overview(photo: Photo, readings: list[Reading], room: tuple[int, int]) -> I
     for number, reading in enumerate(readings, 1):
         face = reading.face
         left, top = face.x * fit, face.y * fit
-        colour = NO_ANGLE if reading.refusal else TRIANGLE_COLOUR
+        colour = AMBER if reading.refusal else GREEN
         pen.rectangle((left, top, left + face.w * fit, top + face.h * fit), outline=colour, width=2)
-        label = f"{number}: {reading.refusal or format(face.yaw, '+.0f') + '°'}"
+        label = f"{number}: {reading.refusal or f'yaw {face.yaw:+.0f}°'}"
         if font.getlength(label) > 1.6 * face.w * fit:  # it would cover the next face's
             label = str(number)
-        pen.text((left, max(top - 18, 0)), label, colour, font, stroke_width=2, stroke_fill="black")
+        corner = left, max(top - 18, 0)
+        pen.rectangle((corner, (left + font.getlength(label) + 6, corner[1] + 18)), colour)
+        pen.text((left + 3, corner[1] + 1), label, BACKGROUND, font)
     return image
 
 
-def _block(number: int, reading: Reading) -> Image.Image:
-    assert reading.search is not None
-    block = Image.new("RGB", (BLOCK_WIDTH, BLOCK_HEIGHT), BACKGROUND)
+def _block(photo: Photo, number: int, reading: Reading) -> Image.Image:
+    panels = triangle_panels(reading.search) if reading.search else net_panels(photo, reading.face)
+    columns, rows = min(len(panels), COLUMNS), -(-len(panels) // COLUMNS)
+    size = columns * (PANEL + GAP), LINE + rows * (PANEL + LINE) + GAP
+    block = Image.new("RGB", size, BACKGROUND)
     pen = ImageDraw.Draw(block)
-    pen.text((0, 0), f"Face {number}: {caption(reading)}", TEXT, ImageFont.load_default(17))
-    for n, (title, panel) in enumerate(zip(TITLES, stage_panels(reading.search), strict=True)):
+    pen.text((0, 0), f"Face {number}: {caption(reading)}", TEXT, ImageFont.load_default(16))
+    for n, (title, panel) in enumerate(panels.items()):
         left, top = n % COLUMNS * (PANEL + GAP), LINE + n // COLUMNS * (PANEL + LINE)
         block.paste(panel, (left, top))
-        pen.text((left, top + PANEL + 3), f"{n + 1}. {title}", FAINT, ImageFont.load_default(14))
+        pen.text((left, top + PANEL + 3), title, FAINT, ImageFont.load_default(14))
     return block

@@ -8,8 +8,8 @@ from scipy.io import loadmat
 
 from indexer.arrays import Floats
 from indexer.errors import IndexerError, UsageError
-from indexer.evaluation.angles import NEAR_FRONTAL, angle_report, near_frontal
-from indexer.evaluation.landmarks import triangle_of
+from indexer.evaluation.angles import NEAR_FRONTAL, angle_report, near_frontal, rotation_report
+from indexer.evaluation.landmarks import TRIANGLE, six_points
 from indexer.evaluation.measures import Errors, Report
 from indexer.evaluation.patches import patch_report
 from indexer.evaluation.points_csv import MarkedFace
@@ -57,15 +57,22 @@ def measure(folder: Path, trial: Trial) -> Report:
     samples = read_samples(folder)
     faces = [*map(labelled_face, samples, trial.analyse([sample.path for sample in samples]))]
     true = np.array([sample.angles for sample in samples])
+    report = angle_report(faces, true) | rotation_report(faces, true)
+    return (
+        report | _parts_report(samples, true, trial)
+        if trial.settings.method == "triangle"
+        else report
+    )
+
+
+def _parts_report(samples: list[Sample], true: Floats, trial: Trial) -> Report:
+    """The triangle method's parts on their own, given the true landmarks."""
     near = near_frontal(true)
     marked = [
-        MarkedFace(sample.path, triangle_of(sample.landmarks_xy), str(sample.path))
+        MarkedFace(sample.path, six_points(sample.landmarks_xy)[TRIANGLE], str(sample.path))
         for sample, is_near in zip(samples, near, strict=True)
         if is_near
     ]
     ideal = np.array([triangle_yaw(face.points_xy[:2], face.points_xy[2]) for face in marked])
-    return (
-        angle_report(faces, true)
-        | {f"yaw from true landmarks: {NEAR_FRONTAL}": Errors.between(ideal, true[near, 0])}
-        | patch_report(marked, trial)
-    )
+    errors = Errors.between(ideal, true[near, 0])
+    return {f"yaw from true landmarks: {NEAR_FRONTAL}": errors} | patch_report(marked, trial)

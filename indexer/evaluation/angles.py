@@ -7,6 +7,7 @@ import numpy as np
 
 from indexer.arrays import Floats, Mask
 from indexer.evaluation.measures import Errors, Report, Share
+from indexer.pose.convention import angle_between, to_aflw, to_rotation
 from indexer.records import Face
 
 NEAR_FRONTAL = "yaw within 30°, pitch within 10°"  # where the triangle's paper measured it
@@ -14,30 +15,54 @@ YAW_BANDS = (0, 15, 30, 45, 60, 180)
 
 
 def near_frontal(true: Floats) -> Mask:
-    within: Mask = (abs(true[:, 0]) <= 30) & (abs(true[:, 1]) <= 10)
-    return within
+    return (abs(true[:, 0]) <= 30) & (abs(true[:, 1]) <= 10)
+
+
+def _stored(faces: Sequence[Face | None]) -> Floats:
+    """(n, 4): yaw, pitch, roll and uncertainty; NaN where there is none."""
+    rows = [(f.yaw, f.pitch, f.roll, f.uncertainty) if f else [None] * 4 for f in faces]
+    return np.array(rows, float)
 
 
 def angle_report(faces: Sequence[Face | None], true: Floats) -> Report:
     """`faces` has None for each that was missed. `true` is (n, 3), in the index's convention."""
-    found = np.array([face is not None for face in faces])
-    yaw, roll = np.array([(f.yaw, f.roll) if f else (None, None) for f in faces], float).T
-    turn, near = abs(true[:, 0]), near_frontal(true)
+    found, given = np.array([face is not None for face in faces]), _stored(faces)
+    yaw, turn, level = given[:, 0], abs(true[:, 0]), abs(true[:, 1]) <= 30
+    toward_truth = (yaw * np.sign(true[:, 0]))[found & level & (turn >= 75)]
     report: Report = {
         "found": Share.of(found),
-        "found: pitch within 30°": Share.of(found[abs(true[:, 1]) <= 30]),
+        "found: pitch within 30°": Share.of(found[level]),
+        "of those, at 75° of yaw or more, read as 50° or more": Share.of(toward_truth >= 50),
         "past 45° of yaw, stored under 20°": Share.of(abs(yaw[turn > 45]) < 20),
         "stored within 15° of yaw, truly within 25°": Share.of(turn[abs(yaw) <= 15] <= 25),
     }
-    groups = {NEAR_FRONTAL: near} | {
+    groups = {
         f"yaw {low}° to {high}°": ((turn > low) | (low == 0)) & (turn <= high)
         for low, high in pairwise(YAW_BANDS)
-    }
+    } | {NEAR_FRONTAL: near_frontal(true), "all": turn >= 0}
     for name, rows in groups.items():
         report[f"with an angle: {name}"] = Share.of(~np.isnan(yaw[rows]))
-        report[f"yaw: {name}"] = Errors.between(yaw[rows], true[rows, 0])
-    report["yaw: all"] = Errors.between(yaw, true[:, 0])
-    if not np.isnan(true[:, 2]).all():
-        report[f"roll: {NEAR_FRONTAL}"] = Errors.between(roll[near], true[near, 2])
-        report["roll: all"] = Errors.between(roll, true[:, 2])
+    for n, angle in enumerate(("yaw", "pitch", "roll")):
+        for name, rows in groups.items():
+            report[f"{angle}: {name}"] = Errors.between(given[rows, n], true[rows, n])
     return report
+
+
+def rotation_report(faces: Sequence[Face | None], true: Floats) -> Report:
+    """The measures that need all three angles: none, for a method that gives fewer."""
+    given = _stored(faces)
+    whole = np.isfinite(given).all(axis=1)
+    if whole.sum() < 2:
+        return {}
+    angles, uncertainty, true = given[whole, :3], given[whole, 3], true[whole]
+    errors = angle_between(to_rotation(angles), to_rotation(true))
+    ranked = errors[np.argsort(uncertainty, kind="stable")]
+    surest, least_sure = ranked[: len(ranked) // 2], ranked[-max(len(ranked) // 10, 1) :]
+    return {
+        "rotation error within the uncertainty": Share.of(errors <= uncertainty),
+        "error of the least sure tenth, over the surest half's": least_sure.mean() / surest.mean(),
+        "mean of the three angles, in AFLW's order": Errors.between(to_aflw(angles), to_aflw(true)),
+        "rotation: all": Errors.of(errors),
+        "rotation: the surest half": Errors.of(surest),
+        "rotation: the least sure tenth": Errors.of(least_sure),
+    }

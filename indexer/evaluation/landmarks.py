@@ -1,12 +1,12 @@
-"""The triangle's corners among the usual 68 landmarks."""
+"""Our six points among the usual 68 landmarks."""
 
 from indexer.arrays import Floats
 
 # Each eye is midway between its corners; the front of the lips, between the lips' outer midpoints.
-PAIRS = [[36, 39], [42, 45], [51, 57]]
+PAIRS = [[36, 39], [42, 45], [30, 30], [48, 48], [54, 54], [51, 57]]
+TRIANGLE = [0, 1, 5]  # the eyes and the lips, among the six
 
 
-def triangle_of(landmarks_xy: Floats) -> Floats:
-    """From (68, 2) to (3, 2): the image's left eye, its right eye, the front of the lips."""
-    corners: Floats = landmarks_xy[PAIRS].mean(axis=1)
-    return corners
+def six_points(landmarks_xy: Floats) -> Floats:
+    """From (68, 2) to (6, 2), in the order of `indexer.records.Points`."""
+    return landmarks_xy[PAIRS].mean(axis=1)

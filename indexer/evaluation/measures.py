@@ -37,23 +37,31 @@ class Errors:
 
     @classmethod
     def between(cls, given: Floats, true: Floats) -> "Errors":
-        """Leaves out the faces whose given angle is NaN."""
-        errors = abs((given - true + 180) % 360 - 180)[~np.isnan(given)]
+        """From (n,) angles; or from (n, k), of which each face's mean error counts."""
+        errors = abs((given - true + 180) % 360 - 180)
+        return cls.of(errors.mean(axis=1) if errors.ndim > 1 else errors)
+
+    @classmethod
+    def of(cls, errors: Floats) -> "Errors":
+        """Leaves out the faces whose error is NaN."""
+        errors = errors[~np.isnan(errors)]
         if not len(errors):
             return cls(0, *[math.nan] * 5)
         return cls(len(errors), errors.mean(), errors.std(), *np.percentile(errors, (25, 50, 75)))
 
 
-Report: TypeAlias = dict[str, Share | Errors]
+Report: TypeAlias = dict[str, Share | Errors | float]
 
 
 def report_lines(report: Report) -> Iterator[str]:
-    """A table of the shares, then one of the errors."""
+    """A table of the shares and ratios, then one of the errors."""
     width = max(map(len, report))
     for name, share in report.items():
         if isinstance(share, Share):
             percent = f"{share.percent:.1f}%" if share.total else "-"
             yield f"{name:<{width}} {percent:>7}  {share.count} of {share.total}"
+        elif isinstance(share, float):
+            yield f"{name:<{width}} {share:>7.2f}"
     errors = {name: row for name, row in report.items() if isinstance(row, Errors) and row.count}
     if errors:
         yield ""

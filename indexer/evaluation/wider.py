@@ -20,12 +20,11 @@ PRECISION = 0.95
 
 def counted_faces(labelled_xywh: Floats, analysis: Analysis) -> Mask:
     least = max(32, math.sqrt(analysis.width * analysis.height) / 30)
-    large: Mask = labelled_xywh[:, 2:].min(axis=1) >= least
-    return large
+    return labelled_xywh[:, 2:].min(axis=1) >= least
 
 
 def verdicts(labelled_xywh: Floats, analysis: Analysis) -> Iterator[tuple[float, bool]]:
-    """Each detection's score, and whether it is right. One of a face too small to count has none."""
+    """Each detection's score, and whether it is right. Those of small faces are left out."""
     faces = sorted(analysis.faces, key=lambda face: -face.score)
     counted = counted_faces(labelled_xywh, analysis)
     unclaimed = counted.copy()

@@ -39,8 +39,7 @@ def shared_areas(a_xywh: Floats, b_xywh: Floats) -> Floats:
     a, b = a_xywh[:, None], b_xywh[None]
     start = np.maximum(a[..., :2], b[..., :2])
     end = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
-    shared: Floats = np.maximum(end - start, 0).prod(axis=-1)
-    return shared
+    return np.maximum(end - start, 0).prod(axis=-1)
 
 
 def iou(a_xywh: Floats, b_xywh: Floats) -> Floats:

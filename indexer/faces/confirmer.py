@@ -11,11 +11,10 @@ from indexer.faces.runtime import Net
 from indexer.faces.view import View
 
 # logit: is it a face? box: its centre and the logarithm of its size, in the proposal's sides.
-# turn: the absolute yaw, in radians. across: the direction of the line from ear to ear.
-OUTPUTS = ("logit", "box", "turn", "across")
+# turn: the absolute yaw, in radians. twist: the cosine and sine of the head's tilt.
+OUTPUTS = ("logit", "box", "turn", "twist")
 CROP = 48
 FACE = 32  # the proposal's longer side, in the crop's pixels; the rest is context
-BATCH = 64  # bounds the memory that a crowd takes
 
 
 @dataclass(frozen=True)
@@ -35,13 +34,11 @@ class Confirmer:
     def judge(self, grey: Pixels, proposals_xywh: Floats) -> Verdicts:
         """There must be at least one proposal."""
         centres, sides = boxes.centres(proposals_xywh), boxes.sides(proposals_xywh)[:, None]
-        squares = np.hstack([centres, sides]).tolist()
-        crops = np.stack([View(x, y, FACE / side, CROP, CROP).cut(grey) for x, y, side in squares])
-        parts = [self._net(crops[start : start + BATCH]) for start in range(0, len(crops), BATCH)]
-        logit, box, turn, across = map(np.concatenate, zip(*parts, strict=True))
+        crops = [View.of_box(box, FACE, CROP).cut(grey) for box in proposals_xywh]
+        logit, box, turn, twist = self._net(np.stack(crops))
         return Verdicts(
             logit[:, 0],
             boxes.around(centres + box[:, :2] * sides, np.exp(box[:, 2:]) * sides),
             np.degrees(turn[:, 0]),
-            np.degrees(np.arctan2(across[:, 1], across[:, 0])),
+            np.degrees(np.arctan2(twist[:, 1], twist[:, 0])),
         )

@@ -10,8 +10,6 @@ from indexer.faces import boxes
 from indexer.faces.confirmer import Confirmer
 from indexer.faces.detector import Detector
 
-# The least mean of the two nets' logits. Higher loses hard faces; lower lets in false ones.
-LEAST_LOGIT = 0.0
 # Two boxes are one face when they share this much of the smaller.
 SAME_FACE_SHARE = 0.6
 # The detector's box is rough, so one a little under the least size still goes to the confirmer.
@@ -21,7 +19,7 @@ SIZE_SLACK = 0.8
 @dataclass(frozen=True)
 class Detection:
     box_xywh: Floats  # may reach beyond the photo
-    score: float
+    logit: float  # the mean of the two nets'
     turn: float  # the confirmer's rough absolute yaw
     roll: float  # its rough roll
 
@@ -30,7 +28,7 @@ class FaceFinder:
     def __init__(self, detector: Path, confirmer: Path) -> None:
         self._detector, self._confirmer = Detector(detector), Confirmer(confirmer)
 
-    def find(self, grey: Pixels, min_face: float) -> list[Detection]:
+    def find(self, grey: Pixels, min_face: float, least_logit: float) -> list[Detection]:
         """The faces whose longer side is at least `min_face` pixels, the surest first."""
         proposals, logits = self._detector.propose(grey, min_face)
         large = boxes.sides(proposals) >= SIZE_SLACK * min_face
@@ -40,12 +38,12 @@ class FaceFinder:
         logits, found = (logits[large] + verdicts.logits) / 2, verdicts.boxes_xywh
         inside = boxes.clip(found, grey.shape[1], grey.shape[0])
         good = np.flatnonzero(
-            (logits >= LEAST_LOGIT) & (boxes.sides(inside) >= min_face) & (boxes.areas(inside) > 0)
+            (logits >= least_logit) & (boxes.sides(inside) >= min_face) & (boxes.areas(inside) > 0)
         )
         return [
             Detection(
                 found[n],
-                float(1 / (1 + np.exp(-logits[n]))),
+                float(logits[n]),
                 float(verdicts.turns[n]),
                 float(verdicts.rolls[n]),
             )

@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from indexer.arrays import Floats, Pixels
-from indexer.faces import boxes
 from indexer.faces.view import View
 from indexer.pose.triangle import eye_line_roll
 
@@ -20,11 +19,6 @@ TRIANGLE_SIZE, CENTRE_DEPTH = 0.352, 0.27
 CORE = np.s_[20:70, 18:62]  # brows to chin and cheek to cheek: face, with no background
 CLIPPED = 0.02  # the share of the core that the stretch turns black, and the share turned white
 LEAST_RANGE = 24  # grey levels; stretching fewer would only magnify noise
-
-
-def view_of_box(box_xywh: Floats, roll: float) -> View:
-    x, y = boxes.centres(box_xywh).tolist()
-    return View(x, y, FACE / float(boxes.sides(box_xywh)), SIDE, SIDE, roll)
 
 
 def view_of_points(points_xy: Floats) -> View:

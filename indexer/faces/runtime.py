@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
 
 from indexer.arrays import Floats, Pixels
 from indexer.errors import IndexerError
+
+BATCH = 64  # images a call; it bounds the memory that a crowd takes
 
 
 def open_session(file: Path) -> onnxruntime.InferenceSession:
@@ -33,4 +36,7 @@ class Net:
 
     def __call__(self, images: Pixels) -> list[Floats]:
         """The outputs for (n, h, w) uint8 images."""
-        return list(self._session.run(None, {"grey": images[:, None]}))
+        if len(images) <= BATCH:
+            return list(self._session.run(None, {"grey": images[:, None]}))
+        parts = [self(images[start : start + BATCH]) for start in range(0, len(images), BATCH)]
+        return [*map(np.concatenate, zip(*parts, strict=True))]

@@ -8,7 +8,7 @@ import cv2
 from indexer.arrays import Floats, Pixels
 from indexer.faces.features import EYE, MOUTH, Candidates, FeatureNet, find_candidates
 from indexer.faces.finder import Detection
-from indexer.faces.portrait import stretch, view_of_box
+from indexer.faces.portrait import FACE, SIDE, stretch
 from indexer.faces.skin import SkinMask, SkinTable
 from indexer.faces.template import best_triangle
 from indexer.faces.view import View
@@ -33,7 +33,7 @@ class TriangleSearcher:
         self._nets = FeatureNet(EYE, eye), FeatureNet(MOUTH, mouth)
 
     def search(self, rgb: Pixels, face: Detection) -> Search:
-        view = view_of_box(face.box_xywh, face.roll)
+        view = View.of_box(face.box_xywh, FACE, SIDE, face.roll)
         portrait = view.cut(rgb)
         mask = self._skin.mask(portrait)
         grey = cv2.cvtColor(portrait, cv2.COLOR_RGB2GRAY)

@@ -35,6 +35,12 @@ class View:
     roll: float = 0.0  # what is tilted this many degrees clockwise in the photo comes out level
     mirror: bool = False
 
+    @classmethod
+    def of_box(cls, box_xywh: Floats, face: float, side: int, roll: float = 0.0) -> "View":
+        """A square of `side` pixels, in which the box's longer side takes `face` of them."""
+        left, top, width, height = box_xywh.tolist()
+        return cls(left + width / 2, top + height / 2, face / max(width, height), side, side, roll)
+
     @cached_property
     def _matrix(self) -> Floats:
         """The (2, 3) affine map from the view to the photo."""

@@ -1,29 +1,25 @@
 """A reader's side of the index."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
-from sqlalchemy import ColumnElement, Row, Select, select
+from sqlalchemy import Row, Select, exists, select
 
 from indexer.errors import UsageError
 from indexer.index.database import Database
-from indexer.index.ranges import Range, bounds
+from indexer.index.filters import Filters, conditions
 from indexer.index.schema import faces, photos, recipes
-from indexer.records import Face, IndexedFace, Problem, StrPath
+from indexer.records import Face, IndexedFace, Points, Problem, StrPath
 
 FACE_COLUMNS = [faces.c.get(field.name, recipes.c.method) for field in fields(Face)]
 MOST_ROWS = 2**63 - 1  # the largest limit that a database takes
 
 
 class Index:
-    """An index that a scan has made: a file or a URL; by default, the command line's.
-
-    A range is `(low, high)` or `"low..high"`, in degrees. It includes both ends, and either may be
-    None or left out. A face that lacks an angle is in no range of it.
-    """
+    """An index that a scan has made: a file or a URL; by default, the command line's."""
 
     def __init__(self, db: StrPath | None = None) -> None:
         self._database = Database(db, create=False)
@@ -38,35 +34,27 @@ class Index:
         self._database.close()
 
     def query(
-        self,
-        *,
-        yaw: Range | None = None,
-        pitch: Range | None = None,
-        roll: Range | None = None,
-        limit: int | None = None,
+        self, *, limit: int | None = None, **filters: Unpack[Filters]
     ) -> Iterator[IndexedFace]:
-        """The faces within all the ranges, by path and then from left to right."""
+        """The faces that pass all the filters, by path and then from left to right."""
         query = (
             select(photos.c.path, *FACE_COLUMNS)
             .select_from(faces.join(photos).join(recipes))
-            .where(*_within(yaw=yaw, pitch=pitch, roll=roll))
+            .where(*conditions(filters))
             .order_by(photos.c.path, faces.c.id)
         )
-        rows = self._rows(_limited(query, limit))
-        return (IndexedFace(*row[1:], path=_path(row[0])) for row in rows)  # type: ignore[misc]
+        return map(_face, self._rows(_limited(query, limit)))
 
-    def paths(
-        self,
-        *,
-        yaw: Range | None = None,
-        pitch: Range | None = None,
-        roll: Range | None = None,
-        limit: int | None = None,
-    ) -> Iterator[Path]:
-        """The photos that have a face within all the ranges, each once. `limit` counts photos."""
-        matching = select(faces.c.photo_id).where(*_within(yaw=yaw, pitch=pitch, roll=roll))
+    def paths(self, *, limit: int | None = None, **filters: Unpack[Filters]) -> Iterator[Path]:
+        """The photos with a face that passes all the filters, each once. `limit` counts photos."""
+        matching = select(faces.c.photo_id).where(*conditions(filters))
         query = select(photos.c.path).where(photos.c.id.in_(matching)).order_by(photos.c.path)
         return (_path(path) for (path,) in self._rows(_limited(query, limit)))
+
+    def methods(self) -> set[str]:
+        """The methods that analysed the photos."""
+        used = exists().where(photos.c.recipe_id == recipes.c.id)
+        return {method for (method,) in self._rows(select(recipes.c.method).where(used))}
 
     def problems(self) -> Iterator[Problem]:
         """The files that could not be read, by path."""
@@ -83,12 +71,10 @@ def _path(stored: bytes) -> Path:
     return Path(os.fsdecode(stored))
 
 
-def _within(**ranges: Range | None) -> list[ColumnElement[bool]]:
-    return [
-        faces.c[angle].between(*bounds(angle, given))
-        for angle, given in ranges.items()
-        if given is not None
-    ]
+def _face(row: Sequence[Any]) -> IndexedFace:
+    path, *plain, points = row
+    values: list[Any] = [*plain, points and Points.of(points), _path(path)]
+    return IndexedFace(*values)
 
 
 def _limited(query: "Select[*tuple[Any, ...]]", limit: int | None) -> "Select[*tuple[Any, ...]]":

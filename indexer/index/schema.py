@@ -1,6 +1,7 @@
 """The tables. A change here needs a revision in `migrations/`, and `REVISION` set to it."""
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -65,4 +66,5 @@ faces = Table(
     Column("roll", Double),
     Column("uncertainty", Double),
     Column("score", Double, nullable=False),
+    Column("points", JSON(none_as_null=True)),
 )

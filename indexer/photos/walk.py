@@ -18,9 +18,9 @@ CLUTTER = {"@eadir", "@recycle", "#recycle", "#snapshot", "$recycle.bin", "__mac
 
 
 def resolve_roots(paths: Iterable[StrPath]) -> list[Path]:
-    """Each path made absolute and free of links, so that a photo has one name however it's typed."""
+    """Each path made absolute and free of links, so a photo has one name however it's typed."""
     roots = []
-    for path in map(os.fspath, paths):
+    for path in [os.fspath(path) for path in paths]:
         try:
             mode = os.stat(path).st_mode
             if stat.S_ISDIR(mode):

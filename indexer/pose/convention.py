@@ -9,6 +9,8 @@ import numpy as np
 from indexer.arrays import Floats
 
 X, Y, Z = range(3)
+# Where each of a face's six points goes in a mirror: the eyes swap, and so do the mouth's corners.
+MIRRORED_POINTS = [1, 0, 2, 4, 3, 5]
 
 
 def _about(axis: int, degrees: Floats) -> Floats:
@@ -38,3 +40,27 @@ def from_aflw(angles: Floats) -> Floats:
     """From AFLW's order, R = Rx(-pitch) · Ry(yaw) · Rz(roll), whose yaw is positive to the left."""
     yaw, pitch, roll = np.moveaxis(angles, -1, 0)
     return to_angles(_about(X, -pitch) @ _about(Y, yaw) @ _about(Z, roll))
+
+
+def to_aflw(angles: Floats) -> Floats:
+    """To AFLW's order. It is singular in profile, so it serves only to compare with papers."""
+    rotation = to_rotation(angles)
+    yaw = np.arcsin(np.clip(rotation[..., 0, 2], -1, 1))
+    pitch = np.arctan2(rotation[..., 1, 2], rotation[..., 2, 2])
+    roll = np.arctan2(-rotation[..., 0, 1], rotation[..., 0, 0])
+    return np.degrees(np.stack([yaw, pitch, roll], axis=-1))
+
+
+def twist(rotation: Floats) -> Floats:
+    """How far a head is turned clockwise in the image's plane, in degrees."""
+    sine, cosine = (
+        rotation[..., 1, 0] - rotation[..., 0, 1],
+        rotation[..., 0, 0] + rotation[..., 1, 1],
+    )
+    return np.degrees(np.arctan2(sine, cosine))
+
+
+def angle_between(a: Floats, b: Floats) -> Floats:
+    """The angle, in degrees, of the one turn that takes rotation `a` to rotation `b`."""
+    cosine = ((a * b).sum(axis=(-2, -1)) - 1) / 2
+    return np.degrees(np.arccos(np.clip(cosine, -1, 1)))

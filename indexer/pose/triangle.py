@@ -21,7 +21,7 @@ def triangle_yaw(eyes_xy: ArrayLike, mouth_xy: ArrayLike) -> float:
         raise UsageError(f"The eyes and the mouth must be arrays of numbers: {error}") from error
     if eyes.shape != (2, 2) or mouth.shape != (2,):
         raise UsageError(
-            f"The eyes must have shape (2, 2) and the mouth (2,), not {eyes.shape} and {mouth.shape}."
+            f"The eyes need shape (2, 2) and the mouth (2,), not {eyes.shape} and {mouth.shape}."
         )
     if not (np.isfinite(eyes).all() and np.isfinite(mouth).all()):
         raise UsageError("The eyes and the mouth must be finite numbers.")

@@ -11,9 +11,11 @@ from indexer.errors import UsageError
 from indexer.records import Recipe, StrPath
 from indexer.shipped import shipped
 
-Method: TypeAlias = Literal["triangle"]
-DEFAULT_METHOD: Method = "triangle"
+Method: TypeAlias = Literal["net", "triangle"]
+DEFAULT_METHOD: Method = "net"
+# The two nets that find faces, then the method's own files, in the order that its class takes them.
 MODEL_FILES = {
+    "net": ("detector.onnx", "confirmer.onnx", "face.onnx"),
     "triangle": ("detector.onnx", "confirmer.onnx", "skin.npy", "eye.onnx", "mouth.onnx"),
 }
 # Raise this when a change to the code changes what is stored. Scans then analyse every photo again.

@@ -32,6 +32,7 @@ def upgrade() -> None:
         *(sa.Column(name, sa.Integer, nullable=False) for name in "xywh"),
         *(sa.Column(name, sa.Double) for name in ("yaw", "pitch", "roll", "uncertainty")),
         sa.Column("score", sa.Double, nullable=False),
+        sa.Column("points", sa.JSON),
     )
     op.create_index("ix_faces_photo_id", "faces", ["photo_id"])
     op.create_index("ix_faces_yaw", "faces", ["yaw"])

@@ -24,14 +24,14 @@ def random_roll(rng: Generator, tilted: float) -> float:
 
 
 def view_boxes(view: View, boxes_xywh: Floats) -> Floats:
-    """The boxes of the same faces in a view. A face is an oval, so a turn does not widen its box."""
+    """The boxes of the same faces in a view. A face is an oval, so a turn keeps its box tight."""
     share = math.sin(math.radians(view.roll)) ** 2
     sizes = np.sqrt((1 - share) * boxes_xywh[..., 2:] ** 2 + share * boxes_xywh[..., :1:-1] ** 2)
     return boxes.around(view.from_photo(boxes.centres(boxes_xywh)), sizes * view.zoom)
 
 
 def frame(rng: Generator, crop: Pixels, view: View, photo_shape: tuple[int, ...]) -> Pixels:
-    """Paint what lies beyond the photo black or white, like the border of a scan or a screenshot."""
+    """Paint what lies beyond the photo black or white, like the border of a screenshot."""
     height, width = photo_shape
     corners = view.from_photo(np.array([[0, 0], [width, 0], [width, height], [0, height]]))
     inside = cv2.fillConvexPoly(np.zeros_like(crop), corners.round().astype(np.int32), (1,))

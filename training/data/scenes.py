@@ -11,8 +11,7 @@ from numpy.random import Generator
 from indexer.arrays import Floats
 from indexer.errors import UsageError
 
-
-CROWDS = ("wider", "everyday", "helen", "afw")  # the sources that show more than a face
+SCENES_FILE = "scenes.jsonl"
 
 
 def _no_boxes() -> Floats:
@@ -63,7 +62,7 @@ def weighted_draws(
     """A function that draws row numbers by weight, giving each of the rows' sources its share."""
     weights, names = weights.astype(float), np.array(sources)
     for source, share in (shares or {}).items():
-        if (rows := names == source).any():
+        if weights[rows := np.flatnonzero(names == source)].any():
             weights[rows] *= share / weights[rows].sum()
-    cumulative = weights.cumsum() / weights.sum()
+    cumulative = weights.cumsum() / (weights.sum() or 1)
     return lambda rng, count: np.searchsorted(cumulative, rng.random(count))

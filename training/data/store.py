@@ -1,7 +1,6 @@
 """Photos decoded once into a file, so that a batch costs no decoding and little memory."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,10 +13,12 @@ from indexer.photos.decode import read_photo
 
 def grey_photos(paths: Sequence[Path], work: Path) -> list[Pixels]:
     """Each photo in grey, mapped from a file in `work` that is written at the first call."""
-    name = hashlib.sha256(b"\0".join(map(os.fsencode, paths))).hexdigest()[:12]
+    state = [(str(path), path.stat().st_mtime_ns) for path in paths]
+    name = hashlib.sha256(ascii(state).encode()).hexdigest()[:12]
     pixels_file, shapes_file = work / f"{name}.pixels", work / f"{name}.npy"
     if not shapes_file.exists():
         shapes = []
+        work.mkdir(parents=True, exist_ok=True)
         with pixels_file.open("wb") as file:
             for path in tqdm(paths, "decoding"):
                 grey = read_photo(path).grey

@@ -31,22 +31,38 @@ class BoxTeacher:
         zoom = long_side / max(height, width)
         columns, rows = (-(-round(n * zoom + self.MARGIN) // 32) * 32 for n in (width, height))
         view = View(width / 2, height / 2, zoom, columns, rows)
+        found, scores, _ = self._look(rgb, view, least_score)
+        kept = list(cv2.dnn.NMSBoxes(found.tolist(), scores.tolist(), 0, 0.3))
+        return found[kept], scores[kept]
+
+    def points(self, rgb: Pixels, box_xywh: Floats) -> Floats:
+        """A face's (5, 2) points: the mean over the cells that see it, plain and mirrored."""
+        (x, y), zoom = boxes.centres(box_xywh), 84 / float(boxes.sides(box_xywh))
+        seen = []
+        for order in ([0, 1, 2, 3, 4], [1, 0, 2, 4, 3]):
+            found, _, points = self._look(
+                rgb, View(x, y, zoom, 128, 128, mirror=order[0] == 1), 0.6
+            )
+            same = boxes.iou(box_xywh[None], found)[0] > 0.5
+            seen.append(points[same].mean(axis=0)[order] if same.any() else np.full((5, 2), np.nan))
+        return (seen[0] + seen[1]) / 2
+
+    def _look(self, rgb: Pixels, view: View, least_score: float) -> list[Floats]:
+        """The box, the score and the five points of each cell that sees a face."""
         feed = {"input": cv2.dnn.blobFromImage(view.cut(rgb), swapRB=True)}
-        names = [f"{kind}_{stride}" for stride in self.STRIDES for kind in ("cls", "obj", "bbox")]
-        outputs = iter(self._session.run(names, feed))
-        found, scores = [], []
+        heads = ("cls", "obj", "bbox", "kps")
+        outputs = iter(self._session.run([f"{h}_{s}" for s in self.STRIDES for h in heads], feed))
+        levels = []
         for stride in self.STRIDES:
-            kind, presence, box = (output[0] for output in itertools.islice(outputs, 3))
+            kind, presence, box, points = (output[0] for output in itertools.islice(outputs, 4))
             score = np.sqrt(kind[:, 0] * presence[:, 0])
             cells = np.flatnonzero(score >= least_score)
-            row, column = np.divmod(cells, columns // stride)
-            centre = (np.stack([column, row], axis=1) + box[cells, :2]) * stride
-            size = np.exp(box[cells, 2:]) * stride
-            found.append(boxes.around(view.to_photo(centre), size / zoom))
-            scores.append(score[cells])
-        all_found, all_scores = np.concatenate(found), np.concatenate(scores)
-        kept = list(cv2.dnn.NMSBoxes(all_found.tolist(), all_scores.tolist(), 0, 0.3))
-        return all_found[kept], all_scores[kept]
+            corners = np.stack(np.divmod(cells, view.width // stride)[::-1], axis=1)
+            centres = view.to_photo((corners + box[cells, :2]) * stride)
+            found = boxes.around(centres, np.exp(box[cells, 2:]) * stride / view.zoom)
+            places = view.to_photo((corners[:, None] + points[cells].reshape(-1, 5, 2)) * stride)
+            levels.append((found, score[cells], places))
+        return [np.concatenate(part) for part in zip(*levels, strict=True)]
 
 
 class AnimalTeacher:

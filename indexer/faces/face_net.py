@@ -1,0 +1,48 @@
+"""The face net: rotation, points and uncertainty, straight from a levelled crop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from indexer.arrays import Floats, Pixels
+from indexer.faces.finder import Detection
+from indexer.faces.runtime import Net
+from indexer.faces.view import View
+from indexer.pose.convention import to_rotation
+
+# logit: is it a face? rotation: (3, 3). points: (6, 2), from the crop's centre, in box sides.
+# error: the logarithm of the rotation's expected distance from its label, in radians.
+OUTPUTS = ("logit", "rotation", "points", "error")
+CROP = 80
+FACE = 58  # the box's longer side, in the crop's pixels
+# From the error that the net expects against its teacher, to one that holds two thirds of the
+# errors against the truth.
+UNCERTAINTY_SCALE = 1.7
+
+
+@dataclass(frozen=True)
+class Heads:
+    """One row a face, in the photo's frame."""
+
+    logits: Floats
+    rotations: Floats  # (n, 3, 3)
+    points_xy: Floats  # (n, 6, 2)
+    uncertainties: Floats  # degrees
+
+
+class FaceNet:
+    def __init__(self, file: Path) -> None:
+        self._net = Net(file, OUTPUTS)
+
+    def look(self, grey: Pixels, faces: Sequence[Detection]) -> Heads:
+        """There must be at least one face."""
+        views = [View.of_box(face.box_xywh, FACE, CROP, face.roll) for face in faces]
+        logit, rotation, points, error = self._net(np.stack([view.cut(grey) for view in views]))
+        return Heads(
+            logit[:, 0],
+            to_rotation(np.array([(0, 0, view.roll) for view in views])) @ rotation,
+            np.array([*map(View.to_photo, views, points * FACE + CROP / 2)]),
+            UNCERTAINTY_SCALE * np.degrees(np.exp(error[:, 0])),
+        )

@@ -1,0 +1,1 @@
+"""The ways of reading a found face's angles: a module a method."""

@@ -1,0 +1,39 @@
+"""The triangle method: yaw and roll from two eyes and a mouth, or no angle at all."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from indexer.faces.finder import Detection
+from indexer.faces.triangle_search import TriangleSearcher
+from indexer.methods.reading import Reading, bare_face, tidy
+from indexer.photos.decode import Photo
+from indexer.pose.triangle import eye_line_roll, triangle_yaw
+
+# The triangle holds within 30° of yaw. The confirmer's turn is rough, so the limit on it leaves
+# room: lower loses faces at 30°, and higher lets through turned faces that read as frontal.
+MOST_TURN = 35.0
+MOST_YAW = 45.0  # a reading past this is a misplaced point
+MOST_ROLL = 50.0  # past this, a turn about the neck is more pitch than yaw to the viewer
+
+
+class TriangleMethod:
+    LEAST_LOGIT = 0.7  # of a detection. Higher loses hard faces; lower lets in false ones.
+
+    def __init__(self, skin: Path, eye: Path, mouth: Path) -> None:
+        self._searcher = TriangleSearcher(skin, eye, mouth)
+
+    def read(self, photo: Photo, detections: list[Detection]) -> list[Reading]:
+        return [self._read(photo, found) for found in detections]
+
+    def _read(self, photo: Photo, found: Detection) -> Reading:
+        face = bare_face(photo, found.box_xywh, found.logit, "triangle")
+        if found.turn > MOST_TURN:
+            return Reading(face, "turned too far")
+        search = self._searcher.search(photo.rgb, found)
+        if search.triangle_xy is None:
+            return Reading(face, "no triangle fits", search)
+        points = search.view.to_photo(search.triangle_xy)
+        yaw, roll = triangle_yaw(points[:2], points[2]), eye_line_roll(points[:2])
+        if abs(yaw) > MOST_YAW or abs(roll) > MOST_ROLL:
+            return Reading(face, "turned too far", search)
+        return Reading(replace(face, yaw=tidy(yaw), roll=tidy(roll)), None, search)

@@ -1,0 +1,103 @@
+import os
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from matplotlib.cbook import get_sample_data
+from PIL import Image
+from skimage import data
+
+from indexer.index.database import Database
+from indexer.index.writer import Writer
+from indexer.records import Analysis, Face, PhotoFile, Recipe
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def db(tmp_path, monkeypatch):
+    """The default index, so that no test touches the real one."""
+    monkeypatch.setenv("INDEXER_DB", str(tmp_path / "index.db"))
+    return tmp_path / "index.db"
+
+
+@pytest.fixture(scope="session")
+def astronaut():
+    """Eileen Collins, by NASA. Her face lies about (180, 65) to (272, 175)."""
+    return Image.fromarray(data.astronaut())
+
+
+@pytest.fixture(scope="session")
+def hopper():
+    """Grace Hopper, by the US Navy."""
+    with Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)) as image:
+        return image.convert("RGB")
+
+
+@pytest.fixture
+def library(tmp_path, astronaut, hopper):
+    """Two portraits, a photo with no face, a broken photo, and a file that is no photo."""
+    folder = tmp_path / "photos"
+    (folder / "navy").mkdir(parents=True)
+    astronaut.save(folder / "astronaut.jpg", quality=95)
+    hopper.save(folder / "navy" / "hopper.png")
+    Image.fromarray(data.coffee()).save(folder / "coffee.JPG")
+    (folder / "broken.jpg").write_text("<html>404</html>")
+    (folder / "notes.txt").write_text("not a photo")
+    return folder
+
+
+@pytest.fixture
+def cli(tmp_path):
+    def run(*arguments, module="indexer", status=0):
+        done = subprocess.run(
+            [sys.executable, "-m", module, *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)},
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def fill(db):
+    """Writes an index from {path: [the fields in which each face differs from a plain one]}."""
+    plain = Face(10, 20, 30, 40, 0.0, 0.0, 0.0, 3.0, "net", 0.9, None)
+
+    def write(photos, method="net"):
+        with (
+            closing(Database(db, create=True)) as database,
+            Writer(database, Recipe(method, "{}", "{}")) as writer,
+        ):
+            for path, faces in photos.items():
+                found = tuple(replace(plain, **changes) for changes in faces)
+                writer.add(PhotoFile(path, 1, 1), Analysis(640, 480, found))
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def eval_data():
+    """Finds a path in the folder of evaluation data, or skips the test."""
+
+    def find(pattern):
+        folder = os.environ.get("INDEXER_EVAL_DATA")
+        if not folder:
+            pytest.skip("INDEXER_EVAL_DATA is not set")
+        found = sorted(Path(folder).glob(pattern))
+        if not found:
+            pytest.skip(f"INDEXER_EVAL_DATA holds no {pattern}")
+        return found[0]
+
+    return find

@@ -1,0 +1,68 @@
+"""The shipped models on the evaluation photos, with a little slack under the documented figures."""
+
+import numpy as np
+import pytest
+
+from indexer import analyze
+from indexer.evaluation import aflw2000, pointing04
+from indexer.evaluation.angles import NEAR_FRONTAL
+from indexer.evaluation.trial import Trial
+from indexer.photos.decode import read_photo
+from indexer.scanning.settings import Settings
+
+
+def test_the_net_on_aflw2000(eval_data):
+    report = aflw2000.measure(eval_data("[aA][fF][lL][wW]2000*"), Trial(Settings.choose("net")))
+    assert report["found"].percent >= 98
+    assert report["mean of the three angles, in AFLW's order"].mean <= 3.5
+    assert all(report[f"{angle}: all"].mean < 3.6 for angle in ("yaw", "pitch", "roll"))
+    assert 62 <= report["rotation error within the uncertainty"].percent <= 72
+    assert report["error of the least sure tenth, over the surest half's"] >= 1.8
+
+
+def test_the_triangle_on_aflw2000(eval_data):
+    report = aflw2000.measure(
+        eval_data("[aA][fF][lL][wW]2000*"), Trial(Settings.choose("triangle"))
+    )
+    assert report["found"].percent >= 98
+    assert report[f"with an angle: {NEAR_FRONTAL}"].percent >= 92.3
+    assert report[f"yaw: {NEAR_FRONTAL}"].mean <= 6.41
+    assert report[f"roll: {NEAR_FRONTAL}"].mean <= 2.5
+    assert report["past 45° of yaw, stored under 20°"].percent <= 2
+    assert report[f"yaw from true landmarks: {NEAR_FRONTAL}"].mean == pytest.approx(4.72, abs=0.3)
+    assert min(report[f"{name} patches: right"].percent for name in ("eye", "mouth")) >= 98
+
+
+def test_the_net_on_pointing04(eval_data):
+    report = pointing04.measure(eval_data("[pP]ointing04*"), Trial(Settings.choose("net")))
+    assert report["found: pitch within 30°"].percent >= 99
+    assert report["of those, at 75° of yaw or more, read as 50° or more"].percent >= 95
+
+
+@pytest.mark.parametrize(
+    ("name", "method", "angle", "sign"),
+    [
+        ("+0-30", "net", "yaw", 1),
+        ("+0+30", "net", "yaw", -1),
+        ("+30+0", "net", "pitch", 1),
+        ("-30+0", "net", "pitch", -1),
+        ("+0-15", "triangle", "yaw", 1),
+        ("+0+15", "triangle", "yaw", -1),
+    ],
+)
+def test_each_angle_has_its_sign_on_real_heads(eval_data, name, method, angle, sign):
+    photos = eval_data("[pP]ointing04*").rglob(f"*{name}.jpg")
+    read = [getattr(face, angle) for photo in photos for face in analyze(photo, method=method)]
+    assert sign * np.median([value for value in read if value is not None]) > 5
+
+
+def test_a_mirror_flips_yaw_and_roll_and_keeps_pitch_at_every_pose(eval_data):
+    gaps = []
+    for sample in aflw2000.read_samples(eval_data("[aA][fF][lL][wW]2000*"))[:100]:
+        rgb = read_photo(sample.path).rgb
+        plain, mirrored = analyze(rgb), analyze(rgb[:, ::-1])
+        if len(plain) == len(mirrored) == 1:
+            a, b = plain[0], mirrored[0]
+            gaps.append((a.yaw + b.yaw, a.pitch - b.pitch, a.roll + b.roll))
+    assert len(gaps) > 50
+    assert np.abs(gaps).mean(axis=0).max() < 2

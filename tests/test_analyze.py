@@ -1,0 +1,128 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+from skimage import data
+
+import indexer
+from indexer.pose.convention import angle_between, to_rotation
+
+both_methods = pytest.mark.parametrize("method", ["net", "triangle"])
+
+
+def only_face(image, **options):
+    (face,) = indexer.analyze(np.asarray(image), **options)
+    return face
+
+
+def rotation(face):
+    return to_rotation(np.array([face.yaw, face.pitch, face.roll]))
+
+
+@both_methods
+def test_a_frontal_portrait_gives_one_frontal_face(astronaut, method):
+    face = only_face(astronaut, method=method)
+    assert (face.x, face.y, face.w, face.h) == pytest.approx((180, 65, 92, 110), abs=12)
+    assert (face.yaw, face.roll) == pytest.approx((0, 3), abs=7)
+    assert face.method == method
+
+
+def test_the_triangle_gives_no_pitch_uncertainty_or_points(astronaut):
+    face = only_face(astronaut, method="triangle")
+    assert (face.pitch, face.uncertainty, face.points) == (None, None, None)
+
+
+def test_the_net_is_the_default_and_places_its_points(astronaut):
+    face = only_face(astronaut)
+    marked = [(203, 101), (247, 104), (224, 127), (202, 140), (245, 143), (223, 147)]
+    assert np.array(face.points) == pytest.approx(np.array(marked), abs=5)
+    assert 1 < face.uncertainty < 8
+
+
+@both_methods
+def test_a_mirror_flips_yaw_and_roll_and_keeps_pitch(astronaut, hopper, method):
+    for image in (astronaut.rotate(12), hopper):
+        face, mirrored = (only_face(i, method=method) for i in (image, ImageOps.mirror(image)))
+        assert (mirrored.yaw, mirrored.roll) == pytest.approx((-face.yaw, -face.roll), abs=3)
+        assert mirrored.pitch == pytest.approx(face.pitch, abs=2)
+
+
+@pytest.mark.parametrize("degrees", [20, -20, 60, -60])
+def test_turning_the_photo_turns_the_rotation(astronaut, degrees):
+    turned = only_face(astronaut.rotate(-degrees, Image.Resampling.BICUBIC))
+    expected = to_rotation(np.array([0, 0, degrees])) @ rotation(only_face(astronaut))
+    assert angle_between(rotation(turned), expected) < 4
+
+
+def test_the_triangles_roll_is_positive_clockwise(astronaut):
+    level, turned = (only_face(astronaut.rotate(-d), method="triangle") for d in (0, 20))
+    assert turned.roll - level.roll == pytest.approx(20, abs=2)
+
+
+@both_methods
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda image: image.convert("L"),
+        lambda image: image.convert("RGBA"),
+        lambda image: image.point(lambda level: level // 5),
+        lambda image: image.crop((180, 65, 272, 175)).resize((920, 1100)),
+        lambda image: ImageOps.pad(image, (8192, 512)),
+        lambda image: ImageOps.pad(image.crop((130, 0, 330, 250)), (200, 2000)),
+    ],
+    ids=["grey", "alpha", "underexposed", "fills the frame", "panorama", "strip"],
+)
+def test_the_same_face_is_read_however_it_is_shown(astronaut, method, change):
+    expected = only_face(astronaut, method=method).yaw
+    assert only_face(change(astronaut), method=method).yaw == pytest.approx(expected, abs=6)
+
+
+def test_boxes_and_points_are_in_pixels_of_the_full_size_photo(tmp_path, astronaut):
+    astronaut.resize((4096, 4096)).save(tmp_path / "large.jpg")
+    (large,), small = indexer.analyze(tmp_path / "large.jpg"), only_face(astronaut)
+    assert (large.x / 8, large.h / 8) == pytest.approx((small.x, small.h), abs=6)
+    assert np.array(large.points) / 8 == pytest.approx(np.array(small.points), abs=2)
+
+
+def test_min_face_decides_which_faces_are_found(astronaut):
+    scene = Image.new("RGB", (2400, 2400), "grey")
+    scene.paste(astronaut.reduce(3), (900, 900))  # a face of 37 px; the default here is 67
+    assert indexer.analyze(np.asarray(scene)) == []
+    assert only_face(scene, min_face=24).h == pytest.approx(37, abs=6)
+    assert indexer.analyze(np.asarray(astronaut), min_face=200) == []
+
+
+def test_a_crowd_gives_every_face_from_left_to_right(astronaut):
+    tile = np.asarray(astronaut.crop((145, 20, 305, 220)).reduce(2))
+    faces = indexer.analyze(np.tile(tile, (9, 12, 1)))
+    assert len(faces) == 108
+    assert [face.x for face in faces] == sorted(face.x for face in faces)
+
+
+@pytest.mark.parametrize(
+    "pixels",
+    [
+        data.chelsea(),
+        data.coffee(),
+        data.rocket(),
+        np.zeros((1, 1), "u1"),
+        np.zeros((3, 900), "u1"),
+    ],
+    ids=["cat", "cup", "rocket", "one pixel", "sliver"],
+)
+def test_no_face_is_found_where_there_is_none(pixels):
+    assert indexer.analyze(pixels) == []
+
+
+@pytest.mark.parametrize(
+    "pixels",
+    [np.zeros((9, 9)), np.zeros(9, "u1"), np.zeros((0, 9), "u1"), np.zeros((3, 9, 9), "u1")],
+)
+def test_an_array_that_is_no_image_is_a_usage_error(pixels):
+    with pytest.raises(indexer.UsageError, match="uint8"):
+        indexer.analyze(pixels)
+
+
+@pytest.mark.parametrize("options", [{"method": "magic"}, {"min_face": 2}, {"min_face": np.nan}])
+def test_a_wrong_option_is_a_usage_error(astronaut, options):
+    with pytest.raises(indexer.UsageError):
+        indexer.analyze(np.asarray(astronaut), **options)

@@ -1,0 +1,137 @@
+import multiprocessing
+import os
+import shutil
+import time
+
+import numpy as np
+import pytest
+from PIL import ImageOps
+
+import indexer
+from indexer.scanning import analysis, workers
+from indexer.shipped import shipped
+
+forked = pytest.mark.skipif(
+    multiprocessing.get_start_method() != "fork", reason="workers must inherit the patch"
+)
+
+
+def counts(summary):
+    return summary.photos, summary.faces, summary.skipped, summary.unreadable
+
+
+def rows():
+    with indexer.Index() as index:
+        return list(index.query())
+
+
+def problems():
+    with indexer.Index() as index:
+        return {problem.path.name: problem.cause for problem in index.problems()}
+
+
+def fail_on_astronaut(monkeypatch, fault):
+    read = analysis.read_photo
+    monkeypatch.setattr(
+        analysis,
+        "read_photo",
+        lambda path, shrink: fault(path) if path.name == "astronaut.jpg" else read(path, shrink),
+    )
+
+
+def test_a_scan_stores_what_analyze_finds_and_records_the_unreadable(library):
+    before = {file: file.read_bytes() for file in library.rglob("*.*")}
+    assert counts(indexer.scan(library)) == (3, 2, 0, 1)
+    assert [row.path for row in rows()] == [library / "astronaut.jpg", library / "navy/hopper.png"]
+    for row in rows():
+        assert vars(row) == vars(indexer.analyze(row.path)[0]) | {"path": row.path}
+    assert problems() == {"broken.jpg": "not an image in a supported format"}
+    assert {file: file.read_bytes() for file in library.rglob("*.*")} == before
+
+
+def test_a_second_scan_skips_unchanged_photos_however_the_path_is_typed(library, monkeypatch):
+    indexer.scan(library)
+    first = rows()
+    monkeypatch.chdir(library / "navy")
+    assert counts(indexer.scan("..")) == (0, 0, 4, 0)
+    assert counts(indexer.scan(["hopper.png"])) == (0, 0, 1, 0)
+    assert rows() == first
+
+
+def test_a_changed_photo_replaces_its_rows(library, astronaut):
+    indexer.scan(library)
+    ImageOps.mirror(astronaut).save(library / "astronaut.jpg")
+    astronaut.save(library / "broken.jpg")
+    assert counts(indexer.scan(library)) == (2, 2, 2, 0)
+    assert [row.x > 220 for row in rows()[:2]] == [True, False]
+    assert (len(rows()), problems()) == (3, {})
+
+
+@pytest.mark.parametrize("change", [{"method": "triangle"}, {"min_face": 30}])
+def test_another_method_or_setting_analyses_again(library, change):
+    indexer.scan(library)
+    assert counts(indexer.scan(library, **change)) == (3, 2, 0, 1)
+    assert [row.method for row in rows()] == [change.get("method", "net")] * 2
+
+
+def test_models_count_as_changed_by_their_content(library, tmp_path):
+    (own := tmp_path / "own").mkdir()
+    indexer.scan(library, method="triangle")
+    shutil.copy(shipped("models") / "skin.npy", own)
+    assert indexer.scan(library, method="triangle", models=own).skipped == 4
+    np.save(own / "skin.npy", np.zeros((256, 256), np.uint8))
+    assert indexer.scan(library, method="triangle", models=own).skipped == 0
+
+
+def test_a_models_folder_that_the_method_does_not_use_is_refused(library, tmp_path, db):
+    shutil.copy(shipped("models") / "eye.onnx", tmp_path)
+    with pytest.raises(indexer.UsageError, match=r"none of the files.*face\.onnx"):
+        indexer.scan(library, models=tmp_path)
+    assert not db.exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [("eye.onnx", "mouth.onnx"), ("eye.onnx", "skin.npy"), ("skin.npy", "eye.onnx")],
+)
+def test_a_wrong_model_file_is_one_error_and_loses_nothing(library, tmp_path, name, source):
+    indexer.scan(library)
+    shutil.copy(shipped("models") / source, tmp_path / name)
+    with pytest.raises(indexer.IndexerError, match=name):
+        indexer.scan(library, method="triangle", models=tmp_path)
+    assert len(rows()) == 2
+
+
+def test_the_number_of_workers_does_not_change_the_rows(library, tmp_path):
+    indexer.scan(library, workers=3)
+    indexer.scan(library, tmp_path / "other.db", workers=1)
+    with indexer.Index(tmp_path / "other.db") as other:
+        assert list(other.query()) == rows()
+
+
+@forked
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [(lambda _: os._exit(1), "crashed"), (lambda _: time.sleep(600), "took over"), (len, "failed")],
+)
+def test_a_crash_or_a_hang_costs_only_its_photo(library, monkeypatch, fault, cause):
+    for n in range(4):
+        shutil.copy(library / "coffee.JPG", library / f"copy-{n}.jpg")
+    monkeypatch.setattr(workers, "TASK_SECONDS", 2 if cause == "took over" else 60)
+    fail_on_astronaut(monkeypatch, fault)
+    assert counts(indexer.scan(library, workers=1)) == (6, 1, 0, 2)
+    assert cause in problems()["astronaut.jpg"]
+
+
+@forked
+def test_a_passing_fault_keeps_the_photos_faces_and_is_tried_again(library, monkeypatch):
+    def deny(path):
+        raise indexer.UnreadablePhotoError(path, "Permission denied", may_pass=True)
+
+    indexer.scan(library)
+    with monkeypatch.context() as patch:
+        fail_on_astronaut(patch, deny)
+        indexer.scan(library, min_face=30)
+    assert (len(rows()), problems()["astronaut.jpg"]) == (2, "Permission denied")
+    assert counts(indexer.scan(library, min_face=30)) == (1, 1, 3, 0)
+    assert "astronaut.jpg" not in problems()

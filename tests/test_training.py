@@ -1,0 +1,128 @@
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+import indexer
+from indexer.evaluation.points_csv import MarkedFace
+from indexer.faces.features import EYE
+from indexer.faces.runtime import Net
+from indexer.pose.convention import to_angles
+from indexer.shipped import shipped
+from training import confirmer, detector, face, features, loop, retrain, skin
+from training.crop_batches import CropBatches
+from training.data.faces import FACES_FILE, Corpus, FaceLabels
+from training.data.scenes import SCENES_FILE, Scene, write_scenes
+from training.export import load_exported
+from training.feature_batches import FeatureBatches
+
+BOX = np.array([[180.0, 65, 92, 110]])
+POINTS = np.array([(203.0, 101), (247, 104), (224, 127), (202, 140), (245, 143), (223, 147)])
+
+
+@pytest.fixture
+def work(library, tmp_path):
+    """A work folder, as the labelling commands leave it."""
+    write_scenes(tmp_path / SCENES_FILE, [Scene(library / "astronaut.jpg", "wider", BOX)])
+    FaceLabels(np.array([[30.0, 10, 0]]), POINTS[None], np.ones((1, 6))).save(tmp_path / FACES_FILE)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("name", "method"), [("eye", "triangle"), ("mouth", "triangle"), ("detector", "net")]
+)
+def test_round_trip_from_a_querys_csv_to_a_scan(cli, library, tmp_path, name, method):
+    indexer.scan(library)
+    (tmp_path / "labels.csv").write_text(cli("query", "--format", "csv").stdout)
+    indexer.scan(library, method=method)
+    cli(name, "labels.csv", "--out", "own", "--steps", 3, module="training.retrain")
+    assert [file.name for file in (tmp_path / "own").iterdir()] == [f"{name}.onnx"]
+    done = cli("scan", library, "--method", method, "--models", "own")
+    assert "3 photos analysed, 2 faces (2 with an angle), 0 skipped" in done.stderr
+
+
+def test_fine_tuning_moves_the_face_net_toward_the_labels(library, tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "WARM_UP_STEPS", 1)
+    (library / "faces.csv").write_text(
+        "path,x,y,w,h,yaw,pitch,roll\nastronaut.jpg,180,65,92,110,0,25,3"
+    )
+    retrain.retrain("face", library / "faces.csv", tmp_path / "own", tmp_path / "work", steps=12)
+    (before,), (after,) = (
+        indexer.analyze(library / "astronaut.jpg", models=own) for own in (None, tmp_path / "own")
+    )
+    assert before.pitch + 3 < after.pitch < 35
+
+
+@pytest.mark.parametrize(
+    ("name", "net"),
+    [
+        ("detector", detector.DetectorNet()),
+        ("face", face.FaceNetModule()),
+        ("eye", features.PatchNet(EYE)),
+    ],
+)
+def test_fine_tuning_starts_from_the_shipped_weights(astronaut, name, net):
+    load_exported(net, file := shipped("models") / f"{name}.onnx")
+    images = np.array(astronaut.crop((150, 45, 300, 195)).convert("L").resize((net.side,) * 2))[
+        None
+    ]
+    given = net(torch.from_numpy(images[:, None]))
+    for ours, shipped_output in zip(given, Net(file, net.outputs)(images), strict=True):
+        assert ours.detach().numpy() == pytest.approx(shipped_output, abs=2e-3)
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(library, tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", -1)
+    batches = FeatureBatches(EYE, [MarkedFace(library / "astronaut.jpg", POINTS[[0, 1, 5]], "")])
+
+    def run(checkpoint, batches_left):
+        torch.manual_seed(0)
+        net, left = features.PatchNet(EYE), [batches] * batches_left
+        schedule = loop.Schedule(steps=5, seed=1, rate=0.1)
+        loop.train(net, lambda rng: left.pop()(rng), features.loss, schedule, checkpoint, "cpu")
+        return net.state_dict()
+
+    with pytest.raises(IndexError):
+        run(tmp_path / "broken.pt", 3)
+    torch.testing.assert_close(run(tmp_path / "broken.pt", 2), run(tmp_path / "whole.pt", 5))
+
+
+def test_a_crops_labels_turn_and_mirror_with_it(work):
+    batches = CropBatches(confirmer.DIET, Corpus.load(work), np.empty((0, 6)))
+    _, _, _, rotations, points, _ = batches(np.random.default_rng(0))
+    eye_line = (points[:, 1] - points[:, 0]) @ [1, 1j]
+    ear_line = rotations[:, :2, 0] @ [1, 1j]
+    assert abs(np.angle(eye_line / ear_line, deg=True)) == pytest.approx(3.9, abs=0.1)
+    level = abs(np.angle(ear_line, deg=True)) < 3
+    assert {
+        (round(yaw / 30), round(pitch / 10)) for yaw, pitch, _ in to_angles(rotations[level])
+    } == {(1, 1), (-1, 1)}
+
+
+def test_every_net_trains_from_nothing_and_loads_in_a_scan(library, work):
+    out, start = work / "built", shipped("models") / "detector.onnx"
+    (work / "points.csv").write_text(
+        "path,right_eye_x,right_eye_y,left_eye_x,left_eye_y,mouth_x,mouth_y\n"
+        "photos/astronaut.jpg,203,101,247,104,223,147"
+    )
+    detector.train_detector(out, work, steps=2)
+    confirmer.train_confirmer(start, out, work, steps=2)
+    face.train_face_net(start, out, work, steps=2)
+    for name in ("eye", "mouth"):
+        features.train_feature(name, work / "points.csv", out, work, steps=2)
+    assert {file.name for file in out.iterdir()} == {
+        f.name for f in shipped("models").glob("*.onnx")
+    }
+    for method in ("net", "triangle"):
+        assert indexer.scan(library, method=method, models=out).photos == 3
+    assert not any(b"training/" in file.read_bytes() for file in out.iterdir())
+
+
+def test_the_skin_table_reads_ucis_columns_as_blue_green_red(tmp_path):
+    for folder in ("uci-skin", "fairface/train"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "uci-skin/Skin_NonSkin.txt").write_text("r,g,b,skin\n74,85,123,1\n200,90,40,2\n")
+    Image.new("RGB", (224, 224), (240, 200, 180)).save(tmp_path / "fairface/train/1.jpg")
+    skin.build_skin_table(tmp_path, tmp_path)
+    colours = np.array([[(123, 85, 74), (240, 200, 180), (40, 90, 200), (74, 85, 123)]], np.uint8)
+    assert np.load(tmp_path / "skin.npy")[skin.chroma(colours)].tolist() == [[255, 255, 0, 0]]

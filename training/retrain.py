@@ -1,0 +1,68 @@
+"""Command: fine-tune a shipped net on your own labelled photos."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+import typer
+
+from indexer.errors import UsageError
+from indexer.evaluation.points_csv import read_points
+from indexer.faces.features import EYE, MOUTH
+from indexer.shipped import shipped
+from training import detector, face, features
+from training.command import WORK, Device, Out, Seed, Steps, Work, run
+from training.crop_batches import CropBatches
+from training.data.mistakes import false_proposals
+from training.data.own_faces import own_corpus
+from training.detector_batches import DetectorBatches
+from training.export import Exportable, export, load_exported
+from training.feature_batches import FeatureBatches
+from training.loop import Batches, Loss, Schedule, checkpoint_file, train
+
+Name = Literal["eye", "mouth", "detector", "face"]
+RATE = 5e-5  # higher fits the new photos sooner, and forgets more of the old ones
+
+
+def lesson(name: Name, labels: Path, work: Path) -> tuple[Exportable, Batches, Loss]:
+    if name in ("eye", "mouth"):
+        feature = EYE if name == "eye" else MOUTH
+        return (
+            features.PatchNet(feature),
+            FeatureBatches(feature, read_points(labels)),
+            features.loss,
+        )
+    corpus = own_corpus(labels, work)
+    if name == "detector":
+        return detector.DetectorNet(), DetectorBatches(corpus.scenes, corpus.photos), detector.loss
+    if np.isnan(corpus.labels.angles).all():
+        raise UsageError(f"The face net needs a yaw, a pitch and a roll in some rows of {labels}.")
+    mistakes = false_proposals(shipped("models") / "detector.onnx", corpus)
+    return face.FaceNetModule(), CropBatches(face.DIET, corpus, mistakes), face.loss
+
+
+def retrain(
+    name: Annotated[Name, typer.Argument(help="Which net to fine-tune.")],
+    labels: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="CSV of labels.")],
+    out: Out,
+    work: Work = WORK,
+    steps: Steps = 500,
+    seed: Seed = 0,
+    device: Device = None,
+) -> None:
+    """Fine-tune a shipped net, for `indexer scan --models OUT`. See docs/retraining.md.
+
+    Example: python -m training.retrain eye points.csv --out my-models
+    """
+    start = shipped("models") / f"{name}.onnx"
+    net, batches, loss = lesson(name, labels, work)
+    load_exported(net, start)
+    checkpoint = checkpoint_file(
+        work, f"own-{name}", [labels, start], labels.resolve(), seed, steps
+    )
+    train(net, batches, loss, Schedule(steps, seed, RATE), checkpoint, device)
+    export(net, out / start.name)
+
+
+if __name__ == "__main__":
+    run(retrain)
