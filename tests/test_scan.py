@@ -35,7 +35,7 @@ def fail_on_astronaut(monkeypatch, fault):
     monkeypatch.setattr(
         analysis,
         "read_photo",
-        lambda path, shrink: fault(path) if path.name == "astronaut.jpg" else read(path, shrink),
+        lambda path, *how: fault(path) if path.name == "astronaut.jpg" else read(path, *how),
     )
 
 

@@ -10,6 +10,7 @@ from training.crop_net import CropNet, DetectorFile, face_loss, public_batches
 from training.export import export
 from training.layers import Residual, conv
 from training.loop import Schedule, train
+from training.quantise import quantise
 
 SHARES = {
     "wider": 0.62,
@@ -21,7 +22,9 @@ SHARES = {
     "helen": 0.015,
     "afw": 0.015,
 }
-DIET = Diet(CROP, FACE, 64, 64, SHARES, error=0.08, levelled=False, rarity=0.2, hardness=1)
+DIET = Diet(
+    CROP, FACE, 64, 64, SHARES, error=0.08, levelled=False, covered=0.25, rarity=0.2, hardness=1
+)
 
 
 class ConfirmerNet(CropNet):
@@ -78,6 +81,7 @@ def train_confirmer(
     net = ConfirmerNet()
     train(net, batches, loss, Schedule(steps, seed, 2e-3, weight_decay=0.1), checkpoint, device)
     export(net, out / "confirmer.onnx")
+    quantise(out / "confirmer.onnx", batches)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ class Diet:
     shares: Mapping[str, float]  # of each source, among the faces
     error: float  # how far off the box is, as a share of its side
     levelled: bool  # whether a scan turns the crop so that the head is upright
+    covered: float  # the share of crops that are partly hidden
     rarity: float  # 0 draws poses as they come; 1 draws each as often as any other
     hardness: float  # how much the detector's surer mistakes are preferred
 
@@ -54,7 +55,10 @@ class CropBatches:
         views = [self._view(rng, *pair) for pair in zip(found, twists, strict=True)]
         photos = [corpus.photos[int(n)] for n in (*corpus.owners[drawn], *others[:, 0])]
         targets = self._targets(views[: diet.faces], drawn)
-        return [_crops(rng, views, photos), *(target.astype(np.float32) for target in targets)]
+        return [
+            _crops(rng, views, photos, diet.covered),
+            *(target.astype(np.float32) for target in targets),
+        ]
 
     def _view(self, rng: Generator, box_xywh: Floats, head_twist: float) -> View:
         diet, (left, top, width, height) = self._diet, box_xywh.tolist()
@@ -92,9 +96,9 @@ def _rarity(angles: Floats) -> Floats:
     return (counts.max() / counts[cell]).clip(max=100)
 
 
-def _crops(rng: Generator, views: list[View], photos: list[Pixels]) -> Pixels:
+def _crops(rng: Generator, views: list[View], photos: list[Pixels], covered_share: float) -> Pixels:
     crops = [*map(View.cut, views, photos)]
-    for n, (framed, covered) in enumerate(rng.random((len(crops), 2)) < 0.11):
+    for n, (framed, covered) in enumerate(rng.random((len(crops), 2)) < (0.11, covered_share)):
         if framed:
             crops[n] = augment.frame(rng, crops[n], views[n], photos[n].shape)
         if covered:  # by the last crop, which is seldom a face

@@ -12,6 +12,7 @@ from training.detector_batches import BATCH, EITHER, FACE, DetectorBatches
 from training.export import Exportable, export
 from training.layers import Residual, centred, conv
 from training.loop import Schedule, checkpoint_file, train
+from training.quantise import quantise
 
 
 class DetectorNet(Exportable):
@@ -64,6 +65,7 @@ def train_detector(
     checkpoint = checkpoint_file(work, "detector", [work / SCENES_FILE], seed)
     train(net, batches, loss, Schedule(steps, seed, 3e-3), checkpoint, device)
     export(net, out / "detector.onnx")
+    quantise(out / "detector.onnx", batches)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ from onnx.numpy_helper import to_array
 from torch import nn
 from torch.export import Dim
 
+from indexer.arrays import Floats
+
 
 class Exportable(nn.Module):
     """A net that takes (n, 1, h, w) uint8 images."""
@@ -51,8 +53,14 @@ def load_exported(net: nn.Module, file: Path) -> None:
                     nn.Parameter(torch.zeros(after.num_features)),
                     nn.Identity(),
                 )
-    weights = {
-        tensor.name.replace(".weight_bias", ".bias"): torch.tensor(to_array(tensor))
-        for tensor in onnx.load(file).graph.initializer
-    }
-    net.load_state_dict({name: weights[name] for name in net.state_dict()})
+    stored = {tensor.name: to_array(tensor) for tensor in onnx.load(file).graph.initializer}
+    net.load_state_dict({name: torch.tensor(_weights(stored, name)) for name in net.state_dict()})
+
+
+def _weights(stored: dict[str, Floats], name: str) -> Floats:
+    """A parameter under whichever name the exporter gave it, and back in float if it was int8."""
+    folded = name.replace(".bias", ".weight_bias")
+    if f"{folded}_quantized" in stored:
+        scale = stored.get(f"{folded}_scale", stored.get(f"{folded}_quantized_scale"))
+        return (stored[f"{folded}_quantized"].T * scale).T
+    return stored[folded if folded in stored else name]

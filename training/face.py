@@ -13,6 +13,7 @@ from training.crop_net import CropNet, DetectorFile, face_loss, public_batches
 from training.export import export
 from training.layers import Residual, conv
 from training.loop import Schedule, train
+from training.quantise import quantise
 
 SHARES = {
     "fairface": 0.42,
@@ -24,7 +25,9 @@ SHARES = {
     "helen": 0.025,
     "afw": 0.025,
 }
-DIET = Diet(CROP, FACE, 110, 18, SHARES, error=0.04, levelled=True, rarity=0.4, hardness=2)
+DIET = Diet(
+    CROP, FACE, 110, 18, SHARES, error=0.04, levelled=True, covered=0.11, rarity=0.4, hardness=2
+)
 
 
 class FaceNetModule(CropNet):
@@ -89,6 +92,7 @@ def train_face_net(
     net = FaceNetModule()
     train(net, batches, loss, Schedule(steps, seed, 2e-3), checkpoint, device)
     export(net, out / "face.onnx")
+    quantise(out / "face.onnx", batches)
 
 
 if __name__ == "__main__":

@@ -27,15 +27,15 @@ def inspect(
     """
     from indexer.drawing.picture import caption, draw_picture
     from indexer.drawing.saving import save_picture
+    from indexer.photos.decode import read_photo
     from indexer.scanning.analysis import analyzer_for
 
     if not image.is_file():
         raise UsageError(f"{image} does not exist, or is not a file.")
     analyzer = analyzer_for(Settings.choose(method, min_face, models))
-    photo = analyzer.open(image)
-    readings = analyzer.read(photo)
+    readings = analyzer.read(analyzer.open(image))
     out = out or Path(f"{image.stem}-inspect.png")
-    save_picture(draw_picture(photo, readings), out)
+    save_picture(draw_picture(read_photo(image), readings), out)
     for number, reading in enumerate(readings, 1):
         face = reading.face
         print(f"face {number}: {face.w} x {face.h} at {face.x}, {face.y}: {caption(reading)}")

@@ -18,6 +18,7 @@ LEAST_MEAN_LOGIT = 0.7
 
 
 class NetMethod:
+    NEEDS_COLOUR = False
     LEAST_LOGIT = -0.3  # of a detection; the face net seldom saves one below this
 
     def __init__(self, face: Path) -> None:

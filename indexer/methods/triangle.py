@@ -12,11 +12,14 @@ from indexer.pose.triangle import eye_line_roll, triangle_yaw
 # The triangle holds within 30° of yaw. The confirmer's turn is rough, so the limit on it leaves
 # room: lower loses faces at 30°, and higher lets through turned faces that read as frontal.
 MOST_TURN = 35.0
+# If the triangle and the confirmer differ by more than this, a point is likely misplaced.
+MOST_DISAGREEMENT = 18.0
 MOST_YAW = 45.0  # a reading past this is a misplaced point
 MOST_ROLL = 50.0  # past this, a turn about the neck is more pitch than yaw to the viewer
 
 
 class TriangleMethod:
+    NEEDS_COLOUR = True
     LEAST_LOGIT = 0.7  # of a detection. Higher loses hard faces; lower lets in false ones.
 
     def __init__(self, skin: Path, eye: Path, mouth: Path) -> None:
@@ -36,4 +39,6 @@ class TriangleMethod:
         yaw, roll = triangle_yaw(points[:2], points[2]), eye_line_roll(points[:2])
         if abs(yaw) > MOST_YAW or abs(roll) > MOST_ROLL:
             return Reading(face, "turned too far", search)
+        if abs(abs(yaw) - found.turn) > MOST_DISAGREEMENT:
+            return Reading(face, "the triangle is implausible", search)
         return Reading(replace(face, yaw=tidy(yaw), roll=tidy(roll)), None, search)

@@ -35,26 +35,33 @@ Shrink = Callable[[int, int], float]
 
 @dataclass(frozen=True)
 class Photo:
-    """Upright RGB pixels, which may be fewer than the full `width` and `height`."""
+    """Upright pixels, RGB or grey, which may be fewer than the full `width` and `height`."""
 
-    rgb: Pixels
+    pixels: Pixels
     width: int
     height: int
 
     @cached_property
     def grey(self) -> Pixels:
-        return cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
+        grey = self.pixels.ndim == 2
+        return self.pixels if grey else cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY)
+
+    @cached_property
+    def rgb(self) -> Pixels:
+        grey = self.pixels.ndim == 2
+        return cv2.cvtColor(self.pixels, cv2.COLOR_GRAY2RGB) if grey else self.pixels
 
     @property
     def scale(self) -> tuple[float, float]:
         """Full-size pixels for each one held, across and down."""
-        return self.width / self.rgb.shape[1], self.height / self.rgb.shape[0]
+        return self.width / self.pixels.shape[1], self.height / self.pixels.shape[0]
 
 
-def read_photo(path: Path, shrink: Shrink = lambda width, height: 1) -> Photo:
+def read_photo(path: Path, shrink: Shrink = lambda width, height: 1, colour: bool = True) -> Photo:
+    """Without `colour`, a JPEG's colour planes are not decoded at all."""
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
-            return _decode(image, shrink)
+            return _decode(image, shrink, "RGB" if colour else "L")
     except UnidentifiedImageError as error:
         raise UnreadablePhotoError(path, "not an image in a supported format") from error
     except MemoryError as error:
@@ -74,22 +81,22 @@ def array_photo(pixels: Pixels) -> Photo:
             "An image must be a uint8 array of shape (h, w), or (h, w, 3) in RGB order, "
             f"not {pixels.dtype} of shape {pixels.shape}."
         )
-    rgb = pixels[..., :3] if channels > (1,) else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
-    return Photo(np.ascontiguousarray(rgb), pixels.shape[1], pixels.shape[0])
+    kept = pixels[..., :3] if channels > (1,) else pixels.reshape(pixels.shape[:2])
+    return Photo(np.ascontiguousarray(kept), pixels.shape[1], pixels.shape[0])
 
 
-def _decode(image: Image.Image, shrink: Shrink) -> Photo:
+def _decode(image: Image.Image, shrink: Shrink, mode: str) -> Photo:
     width, height = image.size
     most = max(shrink(width, height), 1)
-    image.draft("RGB", (math.ceil(width / most), math.ceil(height / most)))
+    image.draft(mode, (math.ceil(width / most), math.ceil(height / most)))
     image.load()  # first, because TIFF turns itself upright as it loads, and drops the tag
     swap, flip = UPRIGHT.get(_orientation(image), (False, None))
     if image.mode.startswith("I;16"):  # Pillow's conversion would clip these, not scale them
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    rgb = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    pixels = np.asarray(image if image.mode in (mode, "L") else image.convert(mode))
     if swap:
-        rgb, width, height = cv2.transpose(rgb), height, width
-    return Photo(rgb if flip is None else cv2.flip(rgb, flip), width, height)
+        pixels, width, height = cv2.transpose(pixels), height, width
+    return Photo(pixels if flip is None else cv2.flip(pixels, flip), width, height)
 
 
 def _orientation(image: Image.Image) -> object:
