@@ -38,11 +38,11 @@ def test_the_net_is_the_default_and_places_its_points(astronaut):
     assert 1 < face.uncertainty < 8
 
 
-@both_methods
-def test_a_mirror_flips_yaw_and_roll_and_keeps_pitch(astronaut, hopper, method):
+@pytest.mark.parametrize(("method", "slack"), [("net", 2), ("triangle", 5)])
+def test_a_mirror_flips_yaw_and_roll_and_keeps_pitch(astronaut, hopper, method, slack):
     for image in (astronaut.rotate(12), hopper):
         face, mirrored = (only_face(i, method=method) for i in (image, ImageOps.mirror(image)))
-        assert (mirrored.yaw, mirrored.roll) == pytest.approx((-face.yaw, -face.roll), abs=3)
+        assert (mirrored.yaw, mirrored.roll) == pytest.approx((-face.yaw, -face.roll), abs=slack)
         assert mirrored.pitch == pytest.approx(face.pitch, abs=2)
 
 

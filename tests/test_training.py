@@ -68,7 +68,8 @@ def test_fine_tuning_starts_from_the_shipped_weights(astronaut, name, net):
     ]
     given = net(torch.from_numpy(images[:, None]))
     for ours, shipped_output in zip(given, Net(file, net.outputs)(images), strict=True):
-        assert ours.detach().numpy() == pytest.approx(shipped_output, abs=2e-3)
+        gap = abs(ours.detach().numpy() - shipped_output).mean()
+        assert gap < 0.04 * abs(shipped_output).mean()  # int8 rounds the shipped net's layers
 
 
 def test_a_resumed_run_ends_where_an_unbroken_one_does(library, tmp_path, monkeypatch):

@@ -71,7 +71,7 @@ def train_confirmer(
     detector: DetectorFile,
     out: Out,
     work: Work = WORK,
-    steps: Steps = 50_000,
+    steps: Steps = 60_000,
     seed: Seed = 0,
     device: Device = None,
 ) -> None:

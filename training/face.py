@@ -26,7 +26,7 @@ SHARES = {
     "afw": 0.025,
 }
 DIET = Diet(
-    CROP, FACE, 110, 18, SHARES, error=0.04, levelled=True, covered=0.11, rarity=0.4, hardness=2
+    CROP, FACE, 108, 28, SHARES, error=0.04, levelled=True, covered=0.11, rarity=0.4, hardness=2
 )
 
 

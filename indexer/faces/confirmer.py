@@ -14,7 +14,7 @@ from indexer.faces.view import View
 # turn: the absolute yaw, in radians. twist: the cosine and sine of the head's tilt.
 OUTPUTS = ("logit", "box", "turn", "twist")
 CROP = 48
-FACE = 32  # the proposal's longer side, in the crop's pixels; the rest is context
+FACE = 28  # the proposal's longer side, in the crop's pixels; the rest is context
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ PAD_TO = 32  # the stride of the net's deepest layer
 
 # The photo is scaled so that the smallest face wanted has this many pixels. Time grows with its
 # square; below it, small faces are lost.
-SMALLEST_SEEN = 13.0
+SMALLEST_SEEN = 15.0
 LARGEST_SEEN = 96.0  # larger faces are left to a pass at a quarter of the scale
 LEAST_LOGIT = -1.5  # lower finds a few more faces, and gives the confirmer many more crops
 SAME_FACE_IOU = 0.35

@@ -44,7 +44,8 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except DBAPIError as error:
-            raise IndexerError(f"Can't use the index {self.name}: {error.orig}") from error
+            cause = " ".join(str(error.orig).split())
+            raise IndexerError(f"Can't use the index {self.name}: {cause}") from error
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
