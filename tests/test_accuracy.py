@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from indexer import analyze
-from indexer.evaluation import aflw2000, pointing04
+from indexer.evaluation import aflw2000, faceless, fairface, pointing04, wider
 from indexer.evaluation.angles import NEAR_FRONTAL
 from indexer.evaluation.trial import Trial
 from indexer.photos.decode import read_photo
@@ -66,3 +66,20 @@ def test_a_mirror_flips_yaw_and_roll_and_keeps_pitch_at_every_pose(eval_data):
             gaps.append((a.yaw + b.yaw, a.pitch - b.pitch, a.roll + b.roll))
     assert len(gaps) > 50
     assert np.abs(gaps).mean(axis=0).max() < 2
+
+
+def test_detection_on_the_wider_third(eval_data):
+    report = wider.measure(eval_data("wider"), Trial(Settings.choose()))
+    assert report["precision"].percent >= 95
+    assert report["recall"].percent >= 84
+
+
+def test_no_group_of_fairface_is_left_behind(eval_data):
+    report = fairface.measure(eval_data("fairface"), Trial(Settings.choose()))
+    groups = [share.percent for name, share in report.items() if "with a yaw: " in name]
+    assert min(groups) >= max(95, max(groups) - 2.5)
+
+
+def test_animals_are_not_taken_for_people(eval_data):
+    report = faceless.measure(eval_data("animals"), Trial(Settings.choose()))
+    assert report["photos with a face"].percent < 5

@@ -76,6 +76,12 @@ def test_the_same_face_is_read_however_it_is_shown(astronaut, method, change):
     assert only_face(change(astronaut), method=method).yaw == pytest.approx(expected, abs=6)
 
 
+@pytest.mark.parametrize("height", [30, 40, 64])
+def test_a_face_that_fills_a_thumbnail_is_found(astronaut, height):
+    thumbnail = astronaut.crop((181, 64, 274, 175)).resize((height * 5 // 6, height))
+    assert only_face(thumbnail).h > 0.8 * height
+
+
 def test_boxes_and_points_are_in_pixels_of_the_full_size_photo(tmp_path, astronaut):
     astronaut.resize((4096, 4096)).save(tmp_path / "large.jpg")
     (large,), small = indexer.analyze(tmp_path / "large.jpg"), only_face(astronaut)

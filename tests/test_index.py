@@ -76,6 +76,7 @@ def test_a_wrong_filter_fails_at_the_call(fill, filters):
 def test_a_typed_range_gives_its_ends(first, span):
     low, high = first / 10, (first + span) / 10
     assert bounds("yaw", f"{low}..{high}") == bounds("yaw", f" {low}° .. {high:+}°") == (low, high)
+    assert bounds("yaw", "-.5..0.5") == (-0.5, 0.5)
     assert bounds("yaw", f"{low}..") == (low, math.inf)
 
 

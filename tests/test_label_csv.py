@@ -63,3 +63,21 @@ def test_faces_may_lack_angles_and_points_and_a_photo_may_lack_faces(library, tm
     np.testing.assert_equal(corpus.labels.angles, [[1, 2, 3], [np.nan] * 3])
     assert corpus.labels.points_xy[0, :2].tolist() == [[203, 101], [247, 104]]
     assert corpus.labels.trust.sum(axis=1).tolist() == [2, 0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ("180,65,93000,110,0,0,0,,", "too little of the box"),
+        (".3,.1,.2,.2,0,0,0,,", "not fractions"),
+        ("180,65,92,110,0,0,0,.44,.25", "far outside"),
+        ("180,65,92,110,0,120,0,,", "pitch within"),
+        (",,,,5,5,5,,", "x must be a number"),
+    ],
+)
+def test_an_impossible_face_gets_a_message(library, tmp_path, cells, message):
+    (library / "faces.csv").write_text(
+        f"path,x,y,w,h,yaw,pitch,roll,nose_x,nose_y\nastronaut.jpg,{cells}"
+    )
+    with pytest.raises(UsageError, match=f"line 2: .*{message}"):
+        own_corpus(library / "faces.csv", tmp_path / "work")

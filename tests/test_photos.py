@@ -41,6 +41,17 @@ def test_sixteen_bit_grey_is_scaled_not_clipped(tmp_path, suffix):
     assert (read_photo(file).rgb == 100).all()
 
 
+@pytest.mark.parametrize(("kind", "white"), [("f4", 1), ("f4", 255), ("i4", 65535)])
+def test_grey_of_no_fixed_range_is_stretched(tmp_path, kind, white):
+    Image.fromarray((np.array([[0, 0.4, 1]]) * white).astype(kind)).save(file := tmp_path / "a.tif")
+    assert read_photo(file).grey.tolist() == [[0, 102, 255]]
+
+
+def test_lab_colour_can_be_read_as_grey(tmp_path):
+    Image.new("RGB", (4, 4), (90, 90, 90)).convert("LAB").save(file := tmp_path / "a.tif")
+    assert read_photo(file, colour=False).grey == pytest.approx(90, abs=2)
+
+
 def test_damaged_exif_does_not_lose_the_photo(tmp_path, astronaut):
     astronaut.save(file := tmp_path / "a.png", exif=b"Exif\0\0nonsense")
     assert read_photo(file).width == 512
@@ -76,10 +87,10 @@ def test_a_walk_gives_each_photo_once_and_no_clutter(library):
     assert found == ["astronaut.jpg", "broken.jpg", "coffee.JPG", "navy/hopper.png"]
 
 
-def test_a_link_to_a_folder_elsewhere_is_followed(tmp_path, library):
+def test_a_link_to_a_folder_elsewhere_is_followed_to_the_real_path(tmp_path, library):
     (tmp_path / "album").mkdir()
     (tmp_path / "album" / "more").symlink_to(library / "navy")
-    assert names(tmp_path / "album") == ["more/hopper.png"]
+    assert names(tmp_path / "album") == ["../photos/navy/hopper.png"]
 
 
 @pytest.mark.parametrize("path", ["nowhere", ""])

@@ -58,6 +58,13 @@ def test_a_second_scan_skips_unchanged_photos_however_the_path_is_typed(library,
     assert rows() == first
 
 
+def test_a_photo_reached_through_a_link_is_the_same_photo_in_a_later_scan(library, tmp_path):
+    (tmp_path / "album").mkdir()
+    (tmp_path / "album" / "more").symlink_to(library / "navy")
+    indexer.scan(library)
+    assert counts(indexer.scan(tmp_path / "album")) == (0, 0, 1, 0)
+
+
 def test_a_changed_photo_replaces_its_rows(library, astronaut):
     indexer.scan(library)
     ImageOps.mirror(astronaut).save(library / "astronaut.jpg")

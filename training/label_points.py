@@ -20,8 +20,9 @@ MOST_YAW, MOST_PITCH = 42, 35
 EACH_BAND = 2000  # faces for each 10° of yaw, so that frontal ones don't swamp the rest
 REPEATS = 12  # of each face that a person marked: its points are the more exact
 # The front of the lips, from the midpoint of the mouth's corners, in eye distances: right, down and
-# away from the viewer. Fitted on HELEN and AFW.
-LIPS = np.array([0, 0.06, -0.3])
+# away from the viewer. Real lips stand about 0.3 forward. The triangle's formula reads low, and
+# placing them further forward makes up for part of that.
+LIPS = np.array([0, 0.06, -0.55])
 
 
 def lips_from_corners(points_xy: Floats, rotation: Floats) -> Floats:

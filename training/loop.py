@@ -97,6 +97,8 @@ def train(
     net.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimiser = Optimiser(net, schedule.weight_decay)
     first = _resume(checkpoint, net, optimiser)
+    if first > schedule.steps:
+        raise UsageError(f"{checkpoint} is already at step {first}. Raise --steps, or delete it.")
     bfloat16, saved_at = has_fast_bfloat16(device), time.monotonic()
     recent: dict[str, float] = {}
     steps = range(first, schedule.steps)

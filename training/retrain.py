@@ -5,10 +5,14 @@ from typing import Annotated, Literal
 
 import numpy as np
 import typer
+from numpy.random import Generator
+from torch import Tensor
 
+from indexer.arrays import Floats
 from indexer.errors import UsageError
 from indexer.evaluation.points_csv import read_points
 from indexer.faces.features import EYE, MOUTH
+from indexer.faces.runtime import Net
 from indexer.shipped import shipped
 from training import detector, face, features
 from training.command import WORK, Device, Out, Seed, Steps, Work, run
@@ -32,13 +36,34 @@ def lesson(name: Name, labels: Path, work: Path) -> tuple[Exportable, Batches, L
             FeatureBatches(feature, read_points(labels)),
             features.loss,
         )
-    corpus = own_corpus(labels, work)
+    corpus = own_corpus(labels, work, boxes_only=name == "detector")
     if name == "detector":
         return detector.DetectorNet(), DetectorBatches(corpus.scenes, corpus.photos), detector.loss
     if np.isnan(corpus.labels.angles).all():
         raise UsageError(f"The face net needs a yaw, a pitch and a roll in some rows of {labels}.")
     mistakes = false_proposals(shipped("models") / "detector.onnx", corpus)
-    return face.FaceNetModule(), CropBatches(face.DIET, corpus, mistakes), face.loss
+    crops = CropBatches(face.DIET, corpus, mistakes)
+    before = Net(shipped("models") / "face.onnx", face.FaceNetModule.outputs)
+
+    def batches(rng: Generator) -> list[Floats]:
+        images, *targets = crops(rng)
+        return [images, *before(images), *targets]
+
+    return face.FaceNetModule(), batches, anchored_face_loss
+
+
+def anchored_face_loss(*tensors: Tensor) -> dict[str, Tensor]:
+    """The face net's loss, with what the labels don't cover held where the shipped net has it.
+
+    That includes the uncertainty, which a few photos, seen many times, would make far too small.
+    """
+    given, before, labels = tensors[:4], tensors[4:8], tensors[8:]
+    logit, _, points, error = ((a - b).abs() for a, b in zip(given, before, strict=True))
+    unmarked = 1 - labels[-1]
+    return face.loss(*given, *labels) | {
+        "error": error.mean(),
+        "held": 10 * (points[: len(unmarked)].sum(dim=2) * unmarked).mean() + 0.02 * logit.mean(),
+    }
 
 
 def retrain(

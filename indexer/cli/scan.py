@@ -43,7 +43,8 @@ def scan(
     for problem in summary.problems[:PROBLEMS_SHOWN]:
         say(f"Can't read {problem.path}: {problem.cause}")
     if summary.unreadable > PROBLEMS_SHOWN:
-        say(f"... and {summary.unreadable - PROBLEMS_SHOWN:,} more: see `indexer problems`.")
+        more = summary.unreadable - PROBLEMS_SHOWN
+        say(f"... and {more:,} more. `indexer problems` lists the files.")
     say(
         f"{counted(summary.photos, 'photo')} analysed, {counted(summary.faces, 'face')} "
         f"({summary.faces_with_angle:,} with an angle), {summary.skipped:,} skipped as unchanged, "

@@ -42,6 +42,8 @@ class LabelRow:
 
 def read_rows(file: Path, required: Sequence[str]) -> list[LabelRow]:
     """The rows under the header, which must name `path` and the required columns."""
+    if file.is_dir():
+        raise UsageError(f"{file} is a folder. Give a CSV file.")
     try:
         rows = list(_rows(file, file.read_text("utf-8-sig"), ["path", *required]))
     except (UnicodeDecodeError, csv.Error) as error:

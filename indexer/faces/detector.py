@@ -25,6 +25,7 @@ PAD_TO = 32  # the stride of the net's deepest layer
 # square; below it, small faces are lost.
 SMALLEST_SEEN = 15.0
 LARGEST_SEEN = 96.0  # larger faces are left to a pass at a quarter of the scale
+LEAST_SIDE = 48  # a thumbnail is enlarged to this, or a face that fills it is missed
 LEAST_LOGIT = -1.5  # lower finds a few more faces, and gives the confirmer many more crops
 SAME_FACE_IOU = 0.35
 
@@ -38,7 +39,7 @@ class Detector:
     ) -> tuple[Floats, Floats]:
         """Boxes (n, 4) and their logits (n,), best first."""
         found, logits = [], []
-        for small in _pyramid(grey, SMALLEST_SEEN / min_face):
+        for small in _pyramid(grey, max(SMALLEST_SEEN / min_face, LEAST_SIDE / max(grey.shape))):
             rows, columns = small.shape
             padded = cv2.copyMakeBorder(
                 small, 0, -rows % PAD_TO, 0, -columns % PAD_TO, cv2.BORDER_REPLICATE

@@ -5,7 +5,6 @@ Coordinates are continuous: pixel `i` covers `i` to `i + 1`, so its centre is at
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -41,31 +40,28 @@ class View:
         left, top, width, height = box_xywh.tolist()
         return cls(left + width / 2, top + height / 2, face / max(width, height), side, side, roll)
 
-    @cached_property
-    def _matrix(self) -> Floats:
-        """The (2, 3) affine map from the view to the photo."""
+    def _affine(self) -> tuple[float, float, float, float, float, float]:
+        """The map from the view to the photo: x' = a·x + b·y + c, and y' = d·x + e·y + f."""
         angle = math.radians(self.roll)
         cos, sin = math.cos(angle) / self.zoom, math.sin(angle) / self.zoom
-        flip = -1 if self.mirror else 1
-        dx, dy = flip * self.width / 2, self.height / 2
-        return np.array(
-            [
-                [flip * cos, -sin, self.x - cos * dx + sin * dy],
-                [flip * sin, cos, self.y - sin * dx - cos * dy],
-            ]
-        )
+        a, d = (-cos, -sin) if self.mirror else (cos, sin)
+        dx, dy = self.width / 2, self.height / 2
+        return a, -sin, self.x - a * dx + sin * dy, d, cos, self.y - d * dx - cos * dy
 
     def to_photo(self, points_xy: Floats) -> Floats:
         """Map (..., 2) points of the view into the photo."""
-        return points_xy @ self._matrix[:, :2].T + self._matrix[:, 2]
+        a, b, c, d, e, f = self._affine()
+        return points_xy @ np.array([[a, d], [b, e]]) + (c, f)
 
     def from_photo(self, points_xy: Floats) -> Floats:
         """Map (..., 2) points of the photo into the view."""
-        return (points_xy - self._matrix[:, 2]) @ self._matrix[:, :2] * self.zoom**2
+        a, b, c, d, e, f = self._affine()
+        return (points_xy - (c, f)) @ np.array([[a, b], [d, e]]) * self.zoom**2
 
     def cut(self, pixels: Pixels) -> Pixels:
         """The view's pixels. Beyond the photo, its edge is repeated."""
-        reach = (math.hypot(self.width, self.height) / 2 + 3) / self.zoom
+        extent = math.hypot(self.width, self.height) if self.roll else max(self.width, self.height)
+        reach = (extent / 2 + 3) / self.zoom
         left = min(max(int(self.x - reach), 0), pixels.shape[1] - 1)
         top = min(max(int(self.y - reach), 0), pixels.shape[0] - 1)
         part = pixels[top : max(int(self.y + reach), 0) + 1, left : max(int(self.x + reach), 0) + 1]
@@ -73,7 +69,7 @@ class View:
         while self.zoom * shrink < LEAST_ZOOM and min(part.shape[:2]) > 1:
             part, shrink = halve(part), shrink * 2
         # OpenCV puts a pixel's centre on the whole number.
-        (a, b, c), (d, e, f) = (self._matrix / shrink).tolist()
+        a, b, c, d, e, f = (term / shrink for term in self._affine())
         c += (a + b - 1) / 2 - left / shrink
         f += (d + e - 1) / 2 - top / shrink
         return cv2.warpAffine(

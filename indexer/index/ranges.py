@@ -9,7 +9,7 @@ from indexer.errors import UsageError
 # "-15..15" or (-15, 15). Both ends are included, and either may be left out: "60..", (60, None).
 Range: TypeAlias = str | tuple[float | None, float | None]
 
-END = r"\s*(?:([+-]?\d+(?:\.\d+)?)°?\s*)?"
+END = r"\s*(?:([+-]?(?:\d+(?:\.\d+)?|(?<!\.)\.\d+))°?\s*)?"
 EXAMPLES = "-15..15, -30..-5 or 20.."
 
 

@@ -2,9 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Self
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
@@ -36,20 +35,24 @@ class Writer:
     def __exit__(self, *error: object) -> None:
         self._flush()
 
-    def up_to_date(self, roots: Iterable[Path]) -> set[PhotoFile]:
-        """The files at or under the roots, as they were when this recipe analysed them."""
-        under = (photos.c.path >= bindparam("first")) & (photos.c.path < bindparam("end"))
+    def outdated(self, files: Sequence[PhotoFile]) -> list[PhotoFile]:
+        """The files that this recipe has not analysed as they are now."""
         query = select(photos.c.path, photos.c.size, photos.c.modified_ns).where(
-            under, photos.c.recipe_id == self._recipe_id, ~photos.c.retry
+            photos.c.path.in_(bindparam("paths")),
+            photos.c.recipe_id == self._recipe_id,
+            ~photos.c.retry,
         )
-        # Every path that starts with a root sorts between these two. A few others do too: no harm.
-        ranges = [{"first": root, "end": root + b"\xff" * 256} for root in map(os.fsencode, roots)]
+        outdated: list[PhotoFile] = []
         with self._database.reading() as connection:
-            return {
-                PhotoFile(os.fsdecode(path), size, modified_ns)
-                for bounds in ranges
-                for path, size, modified_ns in connection.execute(query, bounds)
-            }
+            for start in range(0, len(files), BATCH_PHOTOS):
+                some = {
+                    os.fsencode(file.path): file for file in files[start : start + BATCH_PHOTOS]
+                }
+                for path, size, modified_ns in connection.execute(query, {"paths": list(some)}):
+                    if (some[path].size, some[path].modified_ns) == (size, modified_ns):
+                        del some[path]
+                outdated += some.values()
+        return outdated
 
     def add(self, file: PhotoFile, outcome: Analysis | Problem) -> None:
         self._batch[os.fsencode(file.path)] = file, outcome

@@ -93,7 +93,10 @@ def _decode(image: Image.Image, shrink: Shrink, mode: str) -> Photo:
     swap, flip = UPRIGHT.get(_orientation(image), (False, None))
     if image.mode.startswith("I;16"):  # Pillow's conversion would clip these, not scale them
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    pixels = np.asarray(image if image.mode in (mode, "L") else image.convert(mode))
+    elif image.mode in ("I", "F"):  # these have no fixed white
+        levels = np.nan_to_num(np.asarray(image, np.float32))
+        image = Image.fromarray(cv2.normalize(levels, levels, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U))
+    pixels = np.asarray(image if image.mode in ("RGB", "L") else image.convert("RGB"))
     if swap:
         pixels, width, height = cv2.transpose(pixels), height, width
     return Photo(pixels if flip is None else cv2.flip(pixels, flip), width, height)

@@ -4,6 +4,7 @@ import os
 import stat
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from indexer.errors import UsageError
@@ -38,26 +39,25 @@ def resolve_roots(paths: Iterable[StrPath]) -> list[Path]:
 
 
 def walk(roots: Iterable[Path]) -> Iterator[PhotoFile | Problem]:
-    """Each photo once. A root that is a file counts as a photo, whatever its name."""
+    """Each photo once, under its real path. A root that is a file is a photo, whatever its name."""
     pending = deque(sorted(map(str, roots)))
-    seen: set[str] = set()  # the real paths of the folders and files met so far
+    seen: set[str] = set()
     while pending:
-        path = pending.popleft()
-        real = os.path.realpath(path)
-        if real in seen:
+        path = os.path.realpath(pending.popleft())
+        if path in seen:
             continue
-        seen.add(real)
+        seen.add(path)
         try:
             if os.path.isdir(path):
-                yield from _folder(path, real, pending, seen)
+                yield from _folder(path, pending, seen)
             elif os.path.isfile(path):  # not a pipe, nor a link to nothing
                 yield _file(path, os.stat(path))
         except OSError as error:
             yield Problem(Path(path), error.strerror or str(error), may_pass=True)
 
 
-def _folder(path: str, real: str, pending: deque[str], seen: set[str]) -> Iterator[PhotoFile]:
-    """Yield a folder's own photos, and queue the rest: links last, so that real names win."""
+def _folder(path: str, pending: deque[str], seen: set[str]) -> Iterator[PhotoFile]:
+    """Yield a folder's own photos, and queue its folders and links."""
     with os.scandir(path) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
     for entry in entries:
@@ -68,15 +68,11 @@ def _folder(path: str, real: str, pending: deque[str], seen: set[str]) -> Iterat
             if name.endswith(SUFFIXES) or os.path.isdir(entry):
                 pending.append(entry.path)
         elif entry.is_dir():
-            pending.appendleft(entry.path)
-        elif name.endswith(SUFFIXES) and entry.is_file():
-            real_file = f"{real.rstrip(os.sep)}{os.sep}{entry.name}"
-            if real_file not in seen:
-                seen.add(real_file)
-                try:
-                    yield _file(entry.path, entry.stat())
-                except FileNotFoundError:  # deleted since the folder was listed
-                    continue
+            pending.append(entry.path)
+        elif name.endswith(SUFFIXES) and entry.is_file() and entry.path not in seen:
+            seen.add(entry.path)
+            with suppress(FileNotFoundError):  # deleted since the folder was listed
+                yield _file(entry.path, entry.stat())
 
 
 def _file(path: str, status: os.stat_result) -> PhotoFile:

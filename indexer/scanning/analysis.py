@@ -1,11 +1,13 @@
 """One photo's analysis. Scans, `analyze`, `inspect` and `evaluate` all run this."""
 
 from functools import lru_cache
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from indexer.arrays import Pixels
+from indexer.errors import UsageError
 from indexer.faces.finder import FaceFinder
 from indexer.methods.net import NetMethod
 from indexer.methods.reading import Reading
@@ -57,6 +59,8 @@ def analyze(
 
     `image` is a path, or upright uint8 pixels: (h, w) grey or (h, w, 3) RGB.
     """
+    if not isinstance(image, str | PathLike | np.ndarray):
+        raise UsageError(f"An image must be a path or a NumPy array, not {type(image).__name__}.")
     analyzer = analyzer_for(Settings.choose(method, min_face, models))
     photo = array_photo(image) if isinstance(image, np.ndarray) else analyzer.open(Path(image))
     return [reading.face for reading in analyzer.read(photo)]

@@ -50,17 +50,14 @@ def scan(
         closing(Database(db, create=True)) as database,
         Writer(database, settings.recipe()) as writer,
     ):
-        done, files = writer.up_to_date(roots), []
-        for found in tqdm(walk(roots), "Listing", unit=" files", leave=False, disable=not progress):
-            if isinstance(found, Problem):
-                summary.problems.append(found)
-            elif found in done:
-                summary.skipped += 1
-            else:
-                files.append(found)
+        listing = list(
+            tqdm(walk(roots), "Listing", unit=" files", leave=False, disable=not progress)
+        )
+        summary.problems = [found for found in listing if isinstance(found, Problem)]
+        files = writer.outdated([found for found in listing if isinstance(found, PhotoFile)])
+        summary.skipped = len(listing) - len(summary.problems) - len(files)
         if files:
             _analyse(files, settings, workers, writer, summary, progress)
-    summary.problems.sort(key=lambda problem: problem.path)
     summary.seconds = time.monotonic() - start
     return summary
 

@@ -17,10 +17,11 @@ from training.data.store import grey_photos
 
 BOX, ANGLES = ("x", "y", "w", "h"), ("yaw", "pitch", "roll")
 LEAST_SIDE = 4
+UNLABELLED = np.full(3, np.nan), np.full((6, 2), np.nan)
 
 
-def own_corpus(file: Path, work: Path) -> Corpus:
-    """One row a face. A row with an empty box stands for a photo that has no face."""
+def own_corpus(file: Path, work: Path, boxes_only: bool = False) -> Corpus:
+    """One row a face. A row with only a path stands for a photo that has no face."""
     by_photo: dict[Path, list[LabelRow]] = defaultdict(list)
     for row in read_rows(file, BOX):
         by_photo[row.path.resolve()].append(row)
@@ -28,10 +29,10 @@ def own_corpus(file: Path, work: Path) -> Corpus:
     labels: list[tuple[Floats, Floats]] = []
     for path, rows in by_photo.items():
         photo = labelled_photo(path, rows[0].origin)
-        faces = [row for row in rows if np.isfinite(row.numbers(BOX, optional=True)).all()]
+        faces = [row for row in rows if any(map(row.cells.get, (*BOX, *ANGLES)))]
         found = [_box(row, photo.width, photo.height) for row in faces]
         scenes.append(Scene(path, "everyday", np.reshape(found, (-1, 4))))
-        labels += map(_labels, faces)
+        labels += [UNLABELLED] * len(faces) if boxes_only else map(_labels, faces, found)
     if not labels:
         raise UsageError(f"No row of {file} has a box.")
     angles, points = map(np.array, zip(*labels, strict=True))
@@ -41,19 +42,22 @@ def own_corpus(file: Path, work: Path) -> Corpus:
 
 def _box(row: LabelRow, width: int, height: int) -> Floats:
     box = np.array(row.numbers(BOX))
-    if boxes.clip(box[None], width, height)[0, 2:].min() < LEAST_SIDE:
+    inside = boxes.clip(box[None], width, height)[0, 2:]
+    if inside.min() < LEAST_SIDE or (inside < box[2:] / 4).any():
         raise UsageError(
-            f"{row.origin}: under {LEAST_SIDE} pixels of the box lie in the photo, which is "
-            f"{width} x {height} pixels when upright. Give pixels, not fractions of the photo."
+            f"{row.origin}: too little of the box lies in the photo, which is {width} x {height} "
+            "pixels when upright. Give pixels, not fractions of the photo."
         )
     return box
 
 
-def _labels(row: LabelRow) -> tuple[Floats, Floats]:
+def _labels(row: LabelRow, box_xywh: Floats) -> tuple[Floats, Floats]:
     angles = np.array(row.numbers(ANGLES, optional=True))
     if (abs(angles) > (180, 90, 180)).any():
         raise UsageError(f"{row.origin}: yaw and roll lie within ±180°, and pitch within ±90°.")
     points = np.array([row.numbers((f"{n}_x", f"{n}_y"), optional=True) for n in Points._fields])
+    if (abs(points - boxes.centres(box_xywh)) > boxes.sides(box_xywh)).any():
+        raise UsageError(f"{row.origin}: a point lies far outside its face's box.")
     # People differ on whose left is meant. Where the head's turn shows it, the labels are swapped.
     across = to_rotation(np.nan_to_num(angles))[:2, 0]
     swapped = (
