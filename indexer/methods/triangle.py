@@ -13,7 +13,7 @@ from indexer.pose.triangle import eye_line_roll, triangle_yaw
 # room: lower loses faces at 30°, and higher lets through turned faces that read as frontal.
 MOST_TURN = 35.0
 # If the triangle and the confirmer differ by more than this, a point is likely misplaced.
-MOST_DISAGREEMENT = 18.0
+MOST_DISAGREEMENT = 24.0
 MOST_YAW = 45.0  # a reading past this is a misplaced point
 MOST_ROLL = 50.0  # past this, a turn about the neck is more pitch than yaw to the viewer
 
