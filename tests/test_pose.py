@@ -38,6 +38,12 @@ def test_angle_between_rotations_is_scipys(a, b):
     assert convention.angle_between(first, second) == pytest.approx(expected, abs=1e-4)
 
 
+@given(angles)
+def test_a_mirror_flips_yaw_and_roll(pose):
+    flipped = convention.mirrored(convention.to_rotation(pose))
+    assert flipped == pytest.approx(convention.to_rotation(pose * (-1, 1, -1)))
+
+
 def test_positive_angles_point_the_nose_right_and_up_and_tilt_clockwise():
     nose, crown = np.array([0, 0, -1]), np.array([0, -1, 0])
     assert (convention.to_rotation(np.array([30, 0, 0])) @ nose)[0] == pytest.approx(0.5)

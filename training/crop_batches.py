@@ -10,7 +10,7 @@ from numpy.random import Generator
 from indexer.arrays import Floats, Pixels
 from indexer.faces import boxes
 from indexer.faces.view import View
-from indexer.pose.convention import MIRRORED_POINTS, to_angles, to_rotation, twist
+from indexer.pose.convention import MIRRORED_POINTS, mirrored, to_angles, to_rotation, twist
 from training.data import augment
 from training.data.faces import Corpus
 from training.data.mistakes import SMALLEST
@@ -81,8 +81,8 @@ class CropBatches:
         )
         points = np.array([*map(View.from_photo, views, corpus.labels.points_xy[drawn])])
         trust = corpus.labels.trust[drawn]
-        flipped, signs = np.array([view.mirror for view in views]), np.array([-1, 1, 1])
-        rotations[flipped] *= np.outer(signs, signs)
+        flipped = np.array([view.mirror for view in views])
+        rotations[flipped] = mirrored(rotations[flipped])
         for labels in (points, trust):
             labels[flipped] = labels[flipped][:, MIRRORED_POINTS]
         turn = np.radians(abs(to_angles(rotations)[:, :1]))

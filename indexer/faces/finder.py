@@ -11,7 +11,7 @@ from indexer.faces.confirmer import Confirmer
 from indexer.faces.detector import Detector
 
 # Two boxes are one face when they share this much of the smaller.
-SAME_FACE_SHARE = 0.6
+SAME_FACE_SHARE = 0.5
 # The detector's box is rough, so one a little under the least size still goes to the confirmer.
 SIZE_SLACK = 0.8
 

@@ -14,12 +14,12 @@ from indexer.records import Points
 
 # The face net has the third vote on whether a box is a face. This is the least mean of the three
 # logits: higher loses hard faces, and lower lets in false ones.
-LEAST_MEAN_LOGIT = 1.45
+LEAST_MEAN_LOGIT = 0.72
 
 
 class NetMethod:
     NEEDS_COLOUR = False
-    LEAST_LOGIT = 0.0  # of a detection; the face net seldom saves one below this
+    LEAST_LOGIT = -0.3  # of a detection; the face net seldom saves one below this
 
     def __init__(self, face: Path) -> None:
         self._net = FaceNet(face)

@@ -51,6 +51,11 @@ def to_aflw(angles: Floats) -> Floats:
     return np.degrees(np.stack([yaw, pitch, roll], axis=-1))
 
 
+def mirrored(rotation: Floats) -> Floats:
+    """The same head's rotation, once its photo is flipped from left to right."""
+    return rotation * np.array([[1, -1, -1], [-1, 1, 1], [-1, 1, 1]])
+
+
 def twist(rotation: Floats) -> Floats:
     """How far a head is turned clockwise in the image's plane, in degrees."""
     sine, cosine = (

@@ -12,7 +12,7 @@ from indexer.faces.detector import Detector
 from training.data.faces import Corpus
 
 SMALLEST = 20  # pixels; a little under the least face that a scan looks for by default
-MINING_LOGIT = -2.5  # far below a scan's, so that there are many more mistakes to learn from
+MINING_LOGIT = -2.5  # below a scan's, so that there are more mistakes to learn from
 
 
 def false_proposals(detector_file: Path, corpus: Corpus) -> Floats:
