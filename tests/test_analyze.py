@@ -31,6 +31,13 @@ def test_the_triangle_gives_no_pitch_uncertainty_or_points(astronaut):
     assert (face.pitch, face.uncertainty, face.points) == (None, None, None)
 
 
+def test_the_triangle_gives_no_angle_when_the_mouth_is_hidden(astronaut):
+    masked = astronaut.copy()
+    masked.paste((235, 235, 240), (180, 122, 272, 185))
+    face = only_face(masked, method="triangle")
+    assert (face.yaw, face.roll) == (None, None)
+
+
 def test_the_net_is_the_default_and_places_its_points(astronaut):
     face = only_face(astronaut)
     marked = [(203, 101), (247, 104), (224, 127), (202, 140), (245, 143), (223, 147)]

@@ -60,7 +60,7 @@ def _overview(photo: Photo, readings: list[Reading], room: tuple[int, int]) -> I
         left, top = face.x * fit, face.y * fit
         colour = AMBER if reading.refusal else GREEN
         pen.rectangle((left, top, left + face.w * fit, top + face.h * fit), outline=colour, width=2)
-        label = f"{number}: {reading.refusal or f'yaw {face.yaw:+.0f}°'}"
+        label = f"{number}: {reading.refusal or f'yaw {face.yaw:+z.0f}°'}"
         if font.getlength(label) > 1.6 * face.w * fit:  # it would cover the next face's
             label = str(number)
         corner = left, max(top - 18, 0)

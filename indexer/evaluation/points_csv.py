@@ -49,7 +49,7 @@ def _marked_face(row: LabelRow) -> MarkedFace:
     if min(span, abs(depth)) < LEAST_SPAN:
         raise UsageError(
             f"{row.origin}: the points are under {LEAST_SPAN} pixels apart, or on one line. "
-            "Give pixels, not fractions of the photo."
+            "Leave out profiles and tiny faces, and give pixels, not fractions of the photo."
         )
     # People differ on whose left is meant. The mouth lies below the eyes, which settles it.
     return MarkedFace(row.path, points if depth > 0 else points[[1, 0, 2]], row.origin)

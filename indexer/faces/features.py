@@ -23,7 +23,7 @@ MOUTH = Feature("mouth", (33, 13), (47, 74), (2,))
 
 SMOOTHING = (5, 5)  # about the size of a net's response to a true feature
 PEAK_RADIUS = 5  # a peak is placed at the centroid of the map within this many pixels
-LEAST_PEAK = 0.1  # lower reads more hidden faces, and reads them worse
+LEAST_PEAK = 0.18  # lower reads more hidden faces, and reads them worse
 MOST_CANDIDATES = 6
 
 

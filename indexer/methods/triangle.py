@@ -20,7 +20,7 @@ MOST_ROLL = 50.0  # past this, a turn about the neck is more pitch than yaw to t
 
 class TriangleMethod:
     NEEDS_COLOUR = True
-    LEAST_LOGIT = 0.85  # of a detection. Higher loses hard faces; lower lets in false ones.
+    LEAST_LOGIT = 0.9  # of a detection. Higher loses hard faces; lower lets in false ones.
 
     def __init__(self, skin: Path, eye: Path, mouth: Path) -> None:
         self._searcher = TriangleSearcher(skin, eye, mouth)
