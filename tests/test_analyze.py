@@ -45,7 +45,7 @@ def test_the_net_is_the_default_and_places_its_points(astronaut):
     assert 1 < face.uncertainty < 8
 
 
-@pytest.mark.parametrize(("method", "slack"), [("net", 2), ("triangle", 5)])
+@pytest.mark.parametrize(("method", "slack"), [("net", 2), ("triangle", 4)])
 def test_a_mirror_flips_yaw_and_roll_and_keeps_pitch(astronaut, hopper, method, slack):
     for image in (astronaut.rotate(12), hopper):
         face, mirrored = (only_face(i, method=method) for i in (image, ImageOps.mirror(image)))

@@ -41,7 +41,9 @@ class FeatureNet:
         """A chance for each pixel of the portrait; zero outside the region and the band."""
         (top, bottom), (dx, dy) = self.feature.rows, (n // 2 for n in self.feature.patch)
         chances = np.zeros(portrait.shape, np.float32)
-        chances[top:bottom, dx:-dx] = self.chances(portrait[None, top - dy : bottom + dy])[0]
+        band = portrait[top - dy : bottom + dy]
+        plain, mirrored = self.chances(np.stack([band, band[:, ::-1]]))
+        chances[top:bottom, dx:-dx] = (plain + mirrored[:, ::-1]) / 2  # favours neither side
         return chances * region
 
 

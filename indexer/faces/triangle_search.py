@@ -8,7 +8,7 @@ import cv2
 from indexer.arrays import Floats, Pixels
 from indexer.faces.features import EYE, MOUTH, Candidates, FeatureNet, find_candidates
 from indexer.faces.finder import Detection
-from indexer.faces.portrait import FACE, SIDE, stretch, view_of_points
+from indexer.faces.portrait import FACE, SIDE, stretch
 from indexer.faces.skin import SkinMask, SkinTable
 from indexer.faces.template import best_triangle
 from indexer.faces.view import View
@@ -33,14 +33,7 @@ class TriangleSearcher:
         self._nets = FeatureNet(EYE, eye), FeatureNet(MOUTH, mouth)
 
     def search(self, rgb: Pixels, face: Detection) -> Search:
-        """Search the box, then again at the scale and tilt of the triangle that was found there."""
-        first = self._search(rgb, View.of_box(face.box_xywh, FACE, SIDE, face.roll))
-        if first.triangle_xy is None:
-            return first
-        second = self._search(rgb, view_of_points(first.view.to_photo(first.triangle_xy)))
-        return first if second.triangle_xy is None else second
-
-    def _search(self, rgb: Pixels, view: View) -> Search:
+        view = View.of_box(face.box_xywh, FACE, SIDE, face.roll)
         portrait = view.cut(rgb)
         mask = self._skin.mask(portrait)
         grey = cv2.cvtColor(portrait, cv2.COLOR_RGB2GRAY)
