@@ -14,8 +14,8 @@ from indexer.scanning.settings import Settings
 def test_the_net_on_aflw2000(eval_data):
     report = aflw2000.measure(eval_data("[aA][fF][lL][wW]2000*"), Trial(Settings.choose("net")))
     assert report["found"].percent >= 98
-    assert report["mean of the three angles, in AFLW's order"].mean <= 3.5
-    assert all(report[f"{angle}: all"].mean < 3.6 for angle in ("yaw", "pitch", "roll"))
+    assert report["mean of the three angles, in AFLW's order"].mean <= 3.4
+    assert all(report[f"{angle}: all"].mean < 3.2 for angle in ("yaw", "pitch", "roll"))
     assert 62 <= report["rotation error within the uncertainty"].percent <= 72
     assert report["error of the least sure tenth, over the surest half's"] >= 1.8
 
