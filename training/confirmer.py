@@ -57,10 +57,9 @@ def _known_error(given: Tensor, wanted: Tensor) -> Tensor:
 def loss(
     logit: Tensor, box: Tensor, turn: Tensor, twist: Tensor, *labels: Tensor
 ) -> dict[str, Tensor]:
-    true_box, true_turn, r, _, _ = labels
-    true_twist = torch.stack([r[:, 0, 0] + r[:, 1, 1], r[:, 1, 0] - r[:, 0, 1]], dim=1) / 2
+    true_box, true_turn, true_twist, *_ = labels
     return {
-        "face": 4 * face_loss(logit, len(r)),
+        "face": 4 * face_loss(logit, len(true_box)),
         "box": 1.5 * _known_error(box, true_box),
         "turn": _known_error(turn, true_turn),
         "twist": _known_error(twist, true_twist),

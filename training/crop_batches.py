@@ -10,7 +10,14 @@ from numpy.random import Generator
 from indexer.arrays import Floats, Pixels
 from indexer.faces import boxes
 from indexer.faces.view import View
-from indexer.pose.convention import MIRRORED_POINTS, mirrored, to_angles, to_rotation, twist
+from indexer.pose.convention import (
+    MIRRORED_POINTS,
+    mirrored,
+    to_angles,
+    to_rotation,
+    twist,
+    twist_vector,
+)
 from training.data import augment
 from training.data.faces import Corpus
 from training.data.mistakes import SMALLEST
@@ -46,7 +53,7 @@ class CropBatches:
         self._draw_others = weighted_draws(hardness * boxes.sides(mistakes[:, 1:5]).clip(max=40))
 
     def __call__(self, rng: Generator) -> list[Floats]:
-        """Crops; then the faces' boxes, rotations, points and trust, as each crop shows them."""
+        """Crops; then the faces' boxes, turns, twists, rotations, points and trust in them."""
         diet, corpus = self._diet, self._corpus
         drawn = self._draw_faces(rng, diet.faces)
         others = self._mistakes[self._draw_others(rng, diet.others if len(self._mistakes) else 0)]
@@ -86,7 +93,8 @@ class CropBatches:
         for labels in (points, trust):
             labels[flipped] = labels[flipped][:, MIRRORED_POINTS]
         turn = np.radians(abs(to_angles(rotations)[:, :1]))
-        return [box, turn, rotations, (points - diet.crop / 2) / diet.face, trust]
+        places = (points - diet.crop / 2) / diet.face
+        return [box, turn, twist_vector(rotations), rotations, places, trust]
 
 
 def _rarity(angles: Floats) -> Floats:

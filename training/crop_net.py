@@ -1,4 +1,4 @@
-"""What the confirmer and the face net share: their body, their face loss and their training."""
+"""What the confirmer and the face net share: their head, face loss and batches."""
 
 from pathlib import Path
 from typing import Annotated

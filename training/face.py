@@ -62,7 +62,7 @@ class FaceNetModule(CropNet):
 def loss(
     logit: Tensor, rotation: Tensor, points: Tensor, error: Tensor, *labels: Tensor
 ) -> dict[str, Tensor]:
-    _, _, true_rotation, true_points, trust = labels
+    *_, true_rotation, true_points, trust = labels
     faces = len(trust)
     known = true_rotation[:, 0, 0].isfinite()
     # The chord between two rotations: for small turns, the angle in radians.

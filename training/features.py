@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from indexer.evaluation.points_csv import read_points
-from indexer.faces.features import EYE, MOUTH, PEAK_RADIUS, Feature
+from indexer.faces.features import EYE, FEATURES, MOUTH, PEAK_RADIUS, Feature
 from indexer.faces.portrait import SIDE
 from training.command import WORK, Device, Out, Seed, Steps, Work, run
 from training.export import Exportable, export
@@ -69,7 +69,7 @@ def train_feature(
     device: Device = None,
 ) -> None:
     """Train the eye net or the mouth net. docs/training.md describes the CSV."""
-    feature = EYE if name == "eye" else MOUTH
+    feature = FEATURES[name]
     batches = FeatureBatches(feature, read_points(points))
     checkpoint = checkpoint_file(work, name, [points], seed)
     torch.manual_seed(seed)

@@ -11,7 +11,7 @@ from torch import Tensor
 from indexer.arrays import Floats
 from indexer.errors import UsageError
 from indexer.evaluation.points_csv import read_points
-from indexer.faces.features import EYE, MOUTH
+from indexer.faces.features import FEATURES
 from indexer.faces.runtime import Net
 from indexer.shipped import shipped
 from training import detector, face, features
@@ -29,8 +29,7 @@ RATE = 5e-5  # higher fits the new photos sooner, and forgets more of the old on
 
 
 def lesson(name: Name, labels: Path, work: Path) -> tuple[Exportable, Batches, Loss]:
-    if name in ("eye", "mouth"):
-        feature = EYE if name == "eye" else MOUTH
+    if feature := FEATURES.get(name):
         return (
             features.PatchNet(feature),
             FeatureBatches(feature, read_points(labels)),

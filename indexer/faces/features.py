@@ -20,6 +20,7 @@ class Feature:
 
 EYE = Feature("eye", (21, 11), (16, 47), (0, 1))
 MOUTH = Feature("mouth", (33, 13), (47, 74), (2,))
+FEATURES = {feature.name: feature for feature in (EYE, MOUTH)}
 
 SMOOTHING = (5, 5)  # about the size of a net's response to a true feature
 PEAK_RADIUS = 5  # a peak is placed at the centroid of the map within this many pixels

@@ -56,12 +56,16 @@ def mirrored(rotation: Floats) -> Floats:
     return rotation * np.array([[1, -1, -1], [-1, 1, 1], [-1, 1, 1]])
 
 
+def twist_vector(rotation: Floats) -> Floats:
+    """(..., 2): the twist's cosine and sine, shortened as the head turns away from the viewer."""
+    cosine = rotation[..., 0, 0] + rotation[..., 1, 1]
+    sine = rotation[..., 1, 0] - rotation[..., 0, 1]
+    return np.stack([cosine, sine], axis=-1) / 2
+
+
 def twist(rotation: Floats) -> Floats:
     """How far a head is turned clockwise in the image's plane, in degrees."""
-    sine, cosine = (
-        rotation[..., 1, 0] - rotation[..., 0, 1],
-        rotation[..., 0, 0] + rotation[..., 1, 1],
-    )
+    cosine, sine = np.moveaxis(twist_vector(rotation), -1, 0)
     return np.degrees(np.arctan2(sine, cosine))
 
 

@@ -21,6 +21,7 @@ MODEL_FILES = {
 # Raise this when a change to the code changes what is stored. Scans then analyse every photo again.
 ANALYSIS_VERSION = 1
 LEAST_MIN_FACE = 12
+FACES_ACROSS = 36  # by default, this many of the least face span the root of a photo's area
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Settings:
 
     def least_face(self, width: int, height: int) -> float:
         """The longer side, in full-size pixels, of the smallest face wanted in such a photo."""
-        return self.min_face or max(24, math.sqrt(width * height) / 36)
+        return self.min_face or max(24, math.sqrt(width * height) / FACES_ACROSS)
 
     def recipe(self) -> Recipe:
         digests = {

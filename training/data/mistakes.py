@@ -9,6 +9,8 @@ from tqdm import tqdm
 from indexer.arrays import Floats
 from indexer.faces import boxes
 from indexer.faces.detector import Detector
+from indexer.faces.finder import SIZE_SLACK
+from indexer.scanning.settings import FACES_ACROSS
 from training.data.faces import Corpus
 
 SMALLEST = 20  # pixels; a little under the least face that a scan looks for by default
@@ -23,10 +25,10 @@ def false_proposals(detector_file: Path, corpus: Corpus) -> Floats:
             continue
         photo, known = corpus.photos[number], np.concatenate([scene.faces, scene.unsure])
         limits = np.repeat([0.25, 0.1], [len(scene.faces), len(scene.unsure)])
-        min_face = max(SMALLEST, math.sqrt(photo.size) / 36)
+        min_face = max(SMALLEST, math.sqrt(photo.size) / FACES_ACROSS)
         found, logits = detector.propose(photo, min_face, MINING_LOGIT)
         false = (boxes.iou(found, known) < limits).all(axis=1)
-        false &= boxes.sides(found) >= 0.8 * SMALLEST
+        false &= boxes.sides(found) >= SIZE_SLACK * SMALLEST
         # An animal counts as a sure mistake, whatever the detector made of it.
         found = np.concatenate([found[false], scene.animals])
         logits = np.concatenate([logits[false], np.full(len(scene.animals), 2)])
