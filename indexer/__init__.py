@@ -15,10 +15,13 @@ if TYPE_CHECKING:
     from indexer.records import Face as Face
     from indexer.records import IndexedFace as IndexedFace
     from indexer.records import Points as Points
+    from indexer.records import Pose as Pose
     from indexer.records import Problem as Problem
     from indexer.scanning.analysis import analyze as analyze
     from indexer.scanning.run import Summary as Summary
     from indexer.scanning.run import scan as scan
+    from indexer.shapes.from_points import pose_from_points as pose_from_points
+    from indexer.shapes.from_points import poses_from_points as poses_from_points
 else:
     _HOMES = {
         "Face": "records",
@@ -26,11 +29,14 @@ else:
         "IndexedFace": "records",
         "IndexerError": "errors",
         "Points": "records",
+        "Pose": "records",
         "Problem": "records",
         "Summary": "scanning.run",
         "UnreadablePhotoError": "errors",
         "UsageError": "errors",
         "analyze": "scanning.analysis",
+        "pose_from_points": "shapes.from_points",
+        "poses_from_points": "shapes.from_points",
         "scan": "scanning.run",
         "triangle_yaw": "pose.triangle",
     }

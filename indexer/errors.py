@@ -13,6 +13,17 @@ class UsageError(IndexerError, ValueError):
     """An argument or an option is wrong."""
 
 
+class MissingExtraError(IndexerError):
+    """A feature needs an optional package."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(feature, extra)
+
+    def __str__(self) -> str:
+        feature, extra = self.args
+        return f'{feature} needs the {extra} extra. In a clone of indexer: pip install ".[{extra}]"'
+
+
 class UnreadablePhotoError(IndexerError):
     """A file could not be turned into pixels."""
 

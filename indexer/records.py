@@ -26,6 +26,16 @@ class Points(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Pose:
+    """A head's angles in degrees, with the signs of `Face`."""
+
+    yaw: float
+    pitch: float
+    roll: float
+    residual: float  # how far the fitted shape is from the points, in their unit
+
+
+@dataclass(frozen=True)
 class Face:
     """A box in pixels of the upright, full-size photo, and angles in degrees.
 
@@ -44,9 +54,10 @@ class Face:
     method: str
     score: float  # how sure it is that this is a face, from 0 to 1
     points: Points | None
+    residual: float | None = None  # how far the fitted shape is from the points, in pixels
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class IndexedFace(Face):
     path: Path
 

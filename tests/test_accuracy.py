@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from indexer import analyze
+from indexer import analyze, poses_from_points
 from indexer.evaluation import aflw2000, faceless, fairface, pointing04, wider
 from indexer.evaluation.angles import NEAR_FRONTAL
+from indexer.evaluation.landmarks import six_points
 from indexer.evaluation.trial import Trial
 from indexer.photos.decode import read_photo
 from indexer.scanning.settings import Settings
@@ -18,6 +19,20 @@ def test_the_net_on_aflw2000(eval_data):
     assert all(report[f"{angle}: all"].mean < 3.2 for angle in ("yaw", "pitch", "roll"))
     assert 62 <= report["rotation error within the uncertainty"].percent <= 72
     assert report["error of the least sure tenth, over the surest half's"] >= 1.8
+
+
+def test_the_swarm_is_no_worse_than_the_net_that_it_refines(eval_data):
+    folder, key = eval_data("[aA][fF][lL][wW]2000*"), "mean of the three angles, in AFLW's order"
+    net, pso = (aflw2000.measure(folder, Trial(Settings.choose(m)))[key] for m in ("net", "pso"))
+    assert pso.mean <= net.mean + 0.05
+
+
+def test_the_shape_is_level_with_aflw2000(eval_data):
+    samples = aflw2000.read_samples(eval_data("[aA][fF][lL][wW]2000*"))
+    poses = poses_from_points([six_points(sample.landmarks_xy)[:5] for sample in samples])
+    gaps = np.array([(p.yaw, p.pitch, p.roll) for p in poses]) - [s.angles for s in samples]
+    assert abs(np.median(gaps, axis=0)).max() < 2
+    assert abs(gaps).mean(axis=0).max() < 3.6
 
 
 def test_the_triangle_on_aflw2000(eval_data):
@@ -37,6 +52,9 @@ def test_the_net_on_pointing04(eval_data):
     report = pointing04.measure(eval_data("[pP]ointing04*"), Trial(Settings.choose("net")))
     assert report["found: pitch within 30°"].percent >= 99
     assert report["of those, at 75° of yaw or more, read as 50° or more"].percent >= 95
+    plain, modified = (report[f"pitch, {kind}: both within 30°"] for kind in ("plain", "modified"))
+    assert plain.count == modified.count > 300
+    assert modified.mean != plain.mean
 
 
 @pytest.mark.parametrize(

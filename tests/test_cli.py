@@ -95,7 +95,7 @@ def test_a_query_and_an_idle_scan_load_neither_opencv_nor_a_model(cli, library):
         assert not re.search(r"\| +(cv2|onnxruntime|alembic)$", imports, re.MULTILINE)
 
 
-@pytest.mark.parametrize("method", ["net", "triangle"])
+@pytest.mark.parametrize("method", ["net", "pso", "triangle"])
 def test_inspect_draws_the_face_and_may_redraw_its_own_picture(cli, library, tmp_path, method):
     for _ in range(2):
         done = cli("inspect", library / "astronaut.jpg", "--method", method)

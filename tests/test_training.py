@@ -4,12 +4,15 @@ import torch
 from PIL import Image
 
 import indexer
+from indexer.evaluation.landmarks import FIFTEEN
 from indexer.evaluation.points_csv import MarkedFace
+from indexer.evaluation.synthetic_faces import photograph
 from indexer.faces.features import EYE
 from indexer.faces.runtime import Net
-from indexer.pose.convention import to_angles
+from indexer.pose.convention import camera_rotation, to_angles, to_rotation
+from indexer.shapes.files import Y_UP, read_shape_model
 from indexer.shipped import shipped
-from training import confirmer, detector, face, features, loop, retrain, skin
+from training import confirmer, detector, face, features, loop, retrain, shape, skin
 from training.crop_batches import CropBatches
 from training.data.faces import FACES_FILE, Corpus, FaceLabels
 from training.data.scenes import SCENES_FILE, Scene, write_scenes
@@ -127,3 +130,28 @@ def test_the_skin_table_reads_ucis_columns_as_blue_green_red(tmp_path):
     skin.build_skin_table(tmp_path, tmp_path)
     colours = np.array([[(123, 85, 74), (240, 200, 180), (40, 90, 200), (74, 85, 123)]], np.uint8)
     assert np.load(tmp_path / "skin.npy")[skin.chroma(colours)].tolist() == [[255, 255, 0, 0]]
+
+
+def test_the_shape_model_is_levelled_to_the_labels(tmp_path):
+    level = read_shape_model(shipped("models") / "shape.npz")
+    tipped = np.zeros((68, 3))
+    for pair, point in zip(FIFTEEN, level.mean, strict=True):
+        if not tipped[pair].any():
+            tipped[pair] = to_rotation(np.array([0, 12, 0])) @ point * Y_UP / shape.METRES
+    (tmp_path / "ict-facekit").mkdir()
+    modes = np.random.default_rng(0).normal(0, 0.001, (30, 68, 3))
+    np.savez(tmp_path / "ict-facekit/landmarks68.npz", mean=tipped, identity=modes)
+    shots = photograph(level.cut(0, 6), 1, 30)
+    angles = to_angles(camera_rotation(shots.angles))
+    FaceLabels(angles, shots.points_xy, np.ones((len(angles), 6))).save(tmp_path / FACES_FILE)
+    shape.build_shape_model(tmp_path, tmp_path, tmp_path)
+    built = read_shape_model(tmp_path / "shape.npz")
+    assert built.mean[:5] == pytest.approx(level.mean[:5], abs=2e-4)
+
+
+def test_principal_components_keep_the_covariance_and_come_largest_first():
+    modes = np.random.default_rng(0).normal(size=(9, 68, 3))
+    modes -= modes.mean(axis=1, keepdims=True)
+    before, after = modes.reshape(9, -1), shape.principal_components(modes).reshape(9, -1)
+    assert after.T @ after == pytest.approx(before.T @ before)
+    assert (np.diff(np.linalg.norm(after, axis=1)) < 0).all()

@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from indexer.cli.options import MethodOption, MinFace, Models, Workers
-from indexer.cli.terminal import printable
+from indexer.cli.options import MethodOption, MinFace, Models, ShapeFile, Workers
+from indexer.cli.terminal import printable, say
 from indexer.errors import UsageError
-from indexer.scanning.settings import DEFAULT_METHOD, Settings
+from indexer.scanning.settings import DEFAULT_METHOD, Method, Settings
 
 # Each is a module of `indexer.evaluation`.
-Dataset = Literal["aflw2000", "pointing04", "wider", "fairface", "faceless", "patches"]
+Dataset = Literal["aflw2000", "pointing04", "wider", "fairface", "faceless", "patches", "synthetic"]
+OWN_METHODS: dict[Dataset, Method] = {"patches": "triangle", "synthetic": "pso"}
 
 
 def evaluate(
@@ -25,6 +26,13 @@ def evaluate(
     workers: Workers = None,
     min_face: MinFace = None,
     models: Models = None,
+    shape_model: ShapeFile = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="For synthetic: the plots. Default: synthetic.png, here."
+        ),
+    ] = None,
 ) -> None:
     """Measure accuracy on a public data set, with the code that a scan runs.
 
@@ -35,8 +43,29 @@ def evaluate(
 
     if not place.exists():
         raise UsageError(f"{place} does not exist.")
-    if dataset == "patches":
-        method = "triangle"  # whose nets they are
-    trial = Trial(Settings.choose(method, min_face, models), workers, progress=True)
+    if plot and dataset != "synthetic":
+        raise UsageError("Only `indexer evaluate synthetic` draws plots.")
+    settings = Settings.choose(OWN_METHODS.get(dataset, method), min_face, models, shape_model)
+    if dataset == "synthetic":
+        _synthetic(settings.model("shape.npz"), plot or Path("synthetic.png"))
+        return
+    trial = Trial(settings, workers, progress=True)
     for line in report_lines(import_module(f"indexer.evaluation.{dataset}").measure(place, trial)):
         print(printable(line))
+
+
+def _synthetic(shape_model: Path, plot: Path) -> None:
+    from indexer.drawing.saving import check_picture_file, save_picture
+    from indexer.drawing.synthetic_plots import draw_experiments
+    from indexer.evaluation.measures import report_lines
+    from indexer.evaluation.synthetic import NOTE, run_experiments
+    from indexer.shapes.files import read_shape_model
+
+    check_picture_file(plot)
+    model, done = read_shape_model(shape_model), []
+    print(NOTE)
+    for experiment in run_experiments(model):
+        print("", experiment.title, *report_lines(experiment.report()), sep="\n", flush=True)
+        done.append(experiment)
+    save_picture(draw_experiments(done), plot)
+    say(f"Wrote {plot}")

@@ -59,9 +59,9 @@ def write_csv(faces: Iterable[IndexedFace]) -> int:
     print(",".join(CSV_HEADER))
     count = 0
     for face in faces:
-        *plain, points, path = vars(face).values()
+        *plain, points, residual, path = vars(face).values()
         places = chain(*points) if points else [None] * 2 * len(Points._fields)
-        writer.writerow([show(path), *plain, *places])
+        writer.writerow([show(path), *plain, residual, *places])
         count += 1
     return count
 

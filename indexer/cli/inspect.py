@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from indexer.cli.options import MethodOption, MinFace, Models
+from indexer.cli.options import MethodOption, MinFace, Models, ShapeFile
 from indexer.cli.terminal import counted, say
 from indexer.errors import UsageError
 from indexer.scanning.settings import DEFAULT_METHOD, Settings
@@ -20,6 +20,7 @@ def inspect(
     method: MethodOption = DEFAULT_METHOD,
     min_face: MinFace = None,
     models: Models = None,
+    shape_model: ShapeFile = None,
 ) -> None:
     """Draw each stage of one photo's analysis.
 
@@ -32,7 +33,7 @@ def inspect(
 
     if not image.is_file():
         raise UsageError(f"{image} does not exist, or is not a file.")
-    analyzer = analyzer_for(Settings.choose(method, min_face, models))
+    analyzer = analyzer_for(Settings.choose(method, min_face, models, shape_model))
     readings = analyzer.read(analyzer.open(image))
     out = out or Path(f"{image.stem}-inspect.png")
     save_picture(draw_picture(read_photo(image), readings), out)

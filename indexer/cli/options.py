@@ -30,3 +30,7 @@ Models = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="A folder of your own model files, used in place of ours."),
 ]
+ShapeFile = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="For pso: a Basel Face Model, used in place of our shape."),
+]

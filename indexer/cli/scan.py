@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from indexer.cli.options import Db, MethodOption, MinFace, Models, Workers
+from indexer.cli.options import Db, MethodOption, MinFace, Models, ShapeFile, Workers
 from indexer.cli.terminal import counted, say
 from indexer.scanning.settings import DEFAULT_METHOD
 
@@ -19,6 +19,7 @@ def scan(
     workers: Workers = None,
     min_face: MinFace = None,
     models: Models = None,
+    shape_model: ShapeFile = None,
     progress: Annotated[bool, typer.Option(help="Show progress.")] = True,
 ) -> None:
     """Index the faces in new and changed photos.
@@ -35,6 +36,7 @@ def scan(
             workers=workers,
             min_face=min_face,
             models=models,
+            shape_model=shape_model,
             progress=progress,
         )
     except KeyboardInterrupt:

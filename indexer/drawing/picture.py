@@ -70,7 +70,7 @@ def _overview(photo: Photo, readings: list[Reading], room: tuple[int, int]) -> I
 
 
 def _block(photo: Photo, number: int, reading: Reading) -> Image.Image:
-    panels = triangle_panels(reading.search) if reading.search else net_panels(photo, reading.face)
+    panels = triangle_panels(reading.search) if reading.search else net_panels(photo, reading)
     columns, rows = min(len(panels), COLUMNS), -(-len(panels) // COLUMNS)
     size = columns * (PANEL + GAP), LINE + rows * (PANEL + LINE) + GAP
     block = Image.new("RGB", size, BACKGROUND)

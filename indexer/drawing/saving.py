@@ -7,15 +7,19 @@ from PIL import ExifTags, Image
 from indexer.errors import UsageError
 
 SUFFIXES = (".png", ".jpg", ".jpeg")
-MARK = "indexer inspect"
+MARK = "indexer"
 
 
-def save_picture(picture: Image.Image, file: Path) -> None:
-    """A file that exists is replaced only if it is empty, or a picture that was saved here."""
+def check_picture_file(file: Path) -> None:
+    """A file that exists may be replaced only if it is empty, or a picture that was saved here."""
     if file.suffix.lower() not in SUFFIXES:
         raise UsageError(f"The picture's name must end in .png or .jpg, and {file} does not.")
     if file.exists() and file.stat().st_size and not _is_ours(file):
-        raise UsageError(f"{file} exists, and inspect did not draw it. Choose another --out.")
+        raise UsageError(f"{file} exists, and indexer did not draw it. Choose another name.")
+
+
+def save_picture(picture: Image.Image, file: Path) -> None:
+    check_picture_file(file)
     exif = Image.Exif()
     exif[ExifTags.Base.Software] = MARK
     file.parent.mkdir(parents=True, exist_ok=True)

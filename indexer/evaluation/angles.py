@@ -18,7 +18,7 @@ def near_frontal(true: Floats) -> Mask:
     return (abs(true[:, 0]) <= 30) & (abs(true[:, 1]) <= 10)
 
 
-def _stored(faces: Sequence[Face | None]) -> Floats:
+def stored_angles(faces: Sequence[Face | None]) -> Floats:
     """(n, 4): yaw, pitch, roll and uncertainty; NaN where there is none."""
     rows = [(f.yaw, f.pitch, f.roll, f.uncertainty) if f else [None] * 4 for f in faces]
     return np.array(rows, float)
@@ -26,7 +26,7 @@ def _stored(faces: Sequence[Face | None]) -> Floats:
 
 def angle_report(faces: Sequence[Face | None], true: Floats) -> Report:
     """`faces` has None for each that was missed. `true` is (n, 3), in the index's convention."""
-    found, given = np.array([face is not None for face in faces]), _stored(faces)
+    found, given = np.array([face is not None for face in faces]), stored_angles(faces)
     yaw, turn, level = given[:, 0], abs(true[:, 0]), abs(true[:, 1]) <= 30
     toward_truth = (yaw * np.sign(true[:, 0]))[found & level & (turn >= 75)]
     report: Report = {
@@ -50,7 +50,7 @@ def angle_report(faces: Sequence[Face | None], true: Floats) -> Report:
 
 def rotation_report(faces: Sequence[Face | None], true: Floats) -> Report:
     """The measures that need all three angles: none, for a method that gives fewer."""
-    given = _stored(faces)
+    given = stored_angles(faces)
     whole = np.isfinite(given).all(axis=1)
     if whole.sum() < 2:
         return {}

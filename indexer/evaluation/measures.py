@@ -64,7 +64,8 @@ def report_lines(report: Report) -> Iterator[str]:
             yield f"{name:<{width}} {share:>7.2f}"
     errors = {name: row for name, row in report.items() if isinstance(row, Errors) and row.count}
     if errors:
-        yield ""
+        if len(errors) < len(report):
+            yield ""
         heads = ("faces", "mean", "std", "median", "Q1", "Q3")
         yield f"{'Absolute error, in degrees':<{width}}" + "".join(f"{head:>8}" for head in heads)
     for name, row in errors.items():

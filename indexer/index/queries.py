@@ -72,9 +72,9 @@ def _path(stored: bytes) -> Path:
 
 
 def _face(row: Sequence[Any]) -> IndexedFace:
-    path, *plain, points = row
-    values: list[Any] = [*plain, points and Points.of(points), _path(path)]
-    return IndexedFace(*values)
+    path, *plain, points, residual = row
+    values: list[Any] = [*plain, points and Points.of(points), residual]
+    return IndexedFace(*values, path=_path(path))
 
 
 def _limited(query: "Select[*tuple[Any, ...]]", limit: int | None) -> "Select[*tuple[Any, ...]]":

@@ -15,7 +15,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 VERSION_TABLE = "indexer_version"
 
 # Named constraints are what lets a later revision alter them on SQLite.
@@ -67,4 +67,5 @@ faces = Table(
     Column("uncertainty", Double),
     Column("score", Double, nullable=False),
     Column("points", JSON(none_as_null=True)),
+    Column("residual", Double),
 )

@@ -17,6 +17,7 @@ class Reading:
     face: Face
     refusal: str | None = None  # why it has no angle
     search: Search | None = None  # the triangle method's stages, if it searched the face
+    fitted_xy: Floats | None = None  # (5, 2): where the pso method's shape puts the points
 
 
 def bare_face(photo: Photo, box_xywh: Floats, logit: float, method: str) -> Face:

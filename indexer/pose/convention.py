@@ -1,4 +1,4 @@
-"""The index's angles, and AFLW's.
+"""The index's angles, AFLW's, and those of the shape fit's camera.
 
 With x right, y down and z away from the viewer, R = Ry(-yaw) · Rx(-pitch) · Rz(roll). Arrays of
 angles are (..., 3): yaw, pitch and roll, in degrees. Rotations are (..., 3, 3).
@@ -49,6 +49,18 @@ def to_aflw(angles: Floats) -> Floats:
     pitch = np.arctan2(rotation[..., 1, 2], rotation[..., 2, 2])
     roll = np.arctan2(-rotation[..., 0, 1], rotation[..., 0, 0])
     return np.degrees(np.stack([yaw, pitch, roll], axis=-1))
+
+
+def camera_rotation(angles: Floats) -> Floats:
+    """From the fit's order, R = Rz(roll) · Rx(-pitch) · Ry(-yaw), with the index's signs."""
+    yaw, pitch, roll = np.moveaxis(angles, -1, 0)
+    return _about(Z, roll) @ _about(X, -pitch) @ _about(Y, -yaw)
+
+
+def camera_angles(rotation: Floats) -> Floats:
+    """To the fit's order. At 90° of pitch, its yaw and its roll turn about the same axis."""
+    # The inverse rotation is in the index's order, with every sign changed.
+    return -to_angles(rotation.swapaxes(-1, -2))
 
 
 def mirrored(rotation: Floats) -> Floats:

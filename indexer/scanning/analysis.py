@@ -10,14 +10,16 @@ from indexer.arrays import Pixels
 from indexer.errors import UsageError
 from indexer.faces.finder import FaceFinder
 from indexer.methods.net import NetMethod
+from indexer.methods.pso import PsoMethod
 from indexer.methods.reading import Reading
 from indexer.methods.triangle import TriangleMethod
 from indexer.photos.decode import Photo, array_photo, read_photo
 from indexer.records import Face, StrPath
 from indexer.scanning.settings import DEFAULT_METHOD, Method, Settings
 
-METHODS: dict[Method, type[NetMethod | TriangleMethod]] = {
+METHODS: dict[Method, type[NetMethod | PsoMethod | TriangleMethod]] = {
     "net": NetMethod,
+    "pso": PsoMethod,
     "triangle": TriangleMethod,
 }
 # A JPEG is decoded no larger than gives the least face this many pixels. Fewer blur its eyes.
@@ -54,6 +56,7 @@ def analyze(
     method: Method = DEFAULT_METHOD,
     min_face: float | None = None,
     models: StrPath | None = None,
+    shape_model: StrPath | None = None,
 ) -> list[Face]:
     """The faces of one photo, from left to right. No index is touched.
 
@@ -61,6 +64,6 @@ def analyze(
     """
     if not isinstance(image, str | PathLike | np.ndarray):
         raise UsageError(f"An image must be a path or a NumPy array, not {type(image).__name__}.")
-    analyzer = analyzer_for(Settings.choose(method, min_face, models))
+    analyzer = analyzer_for(Settings.choose(method, min_face, models, shape_model))
     photo = array_photo(image) if isinstance(image, np.ndarray) else analyzer.open(Path(image))
     return [reading.face for reading in analyzer.read(photo)]

@@ -38,12 +38,13 @@ def scan(
     workers: int | None = None,
     min_face: float | None = None,
     models: StrPath | None = None,
+    shape_model: StrPath | None = None,
     progress: bool = False,
 ) -> Summary:
     """Index the photos under `paths`, which are folders or files. Creates the index if need be."""
     start, summary = time.monotonic(), Summary()
     roots = resolve_roots([paths] if isinstance(paths, str | os.PathLike) else paths)
-    settings = Settings.choose(method, min_face, models)
+    settings = Settings.choose(method, min_face, models, shape_model)
     if workers is not None and workers < 1:
         raise UsageError(f"The number of workers must be 1 or more, not {workers}.")
     with (

@@ -1,6 +1,5 @@
 """How photos are analysed: the method, its model files and the least face."""
 
-import hashlib
 import json
 import math
 from dataclasses import dataclass
@@ -8,26 +7,22 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from indexer.errors import UsageError
+from indexer.model_file import ModelFile
 from indexer.records import Recipe, StrPath
 from indexer.shipped import shipped
 
-Method: TypeAlias = Literal["net", "triangle"]
+Method: TypeAlias = Literal["net", "pso", "triangle"]
 DEFAULT_METHOD: Method = "net"
 # The two nets that find faces, then the method's own files, in the order that its class takes them.
 MODEL_FILES = {
     "net": ("detector.onnx", "confirmer.onnx", "face.onnx"),
+    "pso": ("detector.onnx", "confirmer.onnx", "face.onnx", "shape.npz"),
     "triangle": ("detector.onnx", "confirmer.onnx", "skin.npy", "eye.onnx", "mouth.onnx"),
 }
 # Raise this when a change to the code changes what is stored. Scans then analyse every photo again.
 ANALYSIS_VERSION = 1
 LEAST_MIN_FACE = 12
 FACES_ACROSS = 36  # by default, this many of the least face span the root of a photo's area
-
-
-@dataclass(frozen=True)
-class ModelFile:
-    path: Path
-    modified_ns: int  # so that a retrained file is not taken for the one already loaded
 
 
 @dataclass(frozen=True)
@@ -42,6 +37,7 @@ class Settings:
         method: Method = DEFAULT_METHOD,
         min_face: float | None = None,
         models: StrPath | None = None,
+        shape_model: StrPath | None = None,
     ) -> "Settings":
         """Check a user's choices. The folder `models` overrides the shipped files that it holds."""
         if method not in MODEL_FILES:
@@ -54,21 +50,26 @@ class Settings:
             )
         names = MODEL_FILES[method]
         own = {} if models is None else _own_files(Path(models), method)
+        if shape_model is not None:
+            if "shape.npz" not in names:
+                raise UsageError(
+                    f"Only the pso method uses a shape model, and {method} was chosen."
+                )
+            own["shape.npz"] = Path(shape_model)
         paths = [own.get(name) or shipped("models") / name for name in names]
-        files = tuple(ModelFile(path, path.stat().st_mtime_ns) for path in paths)
-        return cls(method, None if min_face is None else float(min_face), files)
+        least = None if min_face is None else float(min_face)
+        return cls(method, least, tuple(map(ModelFile.at, paths)))
 
     def model(self, name: str) -> Path:
-        return next(file.path for file in self.models if file.path.name == name)
+        return self.models[MODEL_FILES[self.method].index(name)].path
 
     def least_face(self, width: int, height: int) -> float:
         """The longer side, in full-size pixels, of the smallest face wanted in such a photo."""
         return self.min_face or max(24, math.sqrt(width * height) / FACES_ACROSS)
 
     def recipe(self) -> Recipe:
-        digests = {
-            f.path.name: hashlib.sha256(f.path.read_bytes()).hexdigest() for f in self.models
-        }
+        names = MODEL_FILES[self.method]
+        digests = dict(zip(names, map(ModelFile.digest, self.models), strict=True))
         settings = {"min_face": self.min_face, "version": ANALYSIS_VERSION}
         return Recipe(self.method, json.dumps(digests), json.dumps(settings))
 

@@ -1,0 +1,102 @@
+"""The swarm paper's experiments, on faces of the shape model itself."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from indexer.evaluation.measures import Report
+from indexer.evaluation.synthetic_faces import Misses, Shots, photograph
+from indexer.pose.fit import WIDE, Fitter, Prior
+from indexer.pose.shape import DEFAULT_COMPONENTS, ShapeModel
+from indexer.pose.swarm import Swarm
+from indexer.shapes.from_points import NOISE
+
+NOTE = """\
+Random faces of the shape model, at every 10° of yaw and pitch, with no roll unless a row says so.
+Angles are in the paper's order. Yaw is undefined at a pitch of ±90°, so those poses are left out of
+the yaw error. Except through pose_from_points, the pose prior holds the roll at zero."""
+
+FACES = 20
+CURVE_STRIDE = 3  # a curve takes every third shot
+EXACT = 0.002  # the noise that the fit assumes of exact points
+EXACT_ALONE = 0.007  # the same for the swarm alone, which can't follow so narrow a valley
+FACE_PIXELS = 50  # the points' usual distance from the nose tip
+LONG = Swarm(particles=100, steps=250)  # for the swarm alone
+FIXED_INERTIA = 0.729  # the usual one
+
+
+@dataclass(frozen=True)
+class Experiment:
+    title: str
+    axis: str | None  # what its rows vary, if that is a number
+    rows: dict[str, Misses]
+
+    def report(self) -> Report:
+        return {
+            f"{angle}: {name} {self.axis or ''}".rstrip(): misses.errors()[angle]
+            for angle in ("yaw", "pitch")
+            for name, misses in self.rows.items()
+        }
+
+
+def fit_level(fitter: Fitter, shots: Shots, stride: int = 1, noise: float = EXACT) -> Misses:
+    """From a frontal start, knowing only that the roll is zero."""
+    shots = Shots(shots.points_xy[::stride, : len(fitter.model.mean)], shots.angles[::stride])
+    zeros = np.zeros_like(shots.angles)
+    prior = Prior(zeros, zeros + np.array([WIDE, WIDE, 0.1]))
+    return shots.misses(fitter.fit(shots.points_xy, noise, prior).rotations)
+
+
+def fit_free(fitter: Fitter, shots: Shots) -> Misses:
+    """As `pose_from_points` does."""
+    return shots.misses(fitter.fit(shots.points_xy[:, :5], NOISE).rotations)
+
+
+def run_experiments(model: ShapeModel, faces: int = FACES) -> Iterator[Experiment]:
+    usual, most = model.cut(DEFAULT_COMPONENTS, len(model.mean)), len(model.components)
+    fitter = Fitter(model.cut(DEFAULT_COMPONENTS))
+    alone = replace(fitter, swarm=LONG, descends=False)
+    own, any_shape = photograph(usual, faces), photograph(model, faces)
+
+    rows = {
+        "the whole fit": fit_level(fitter, own),
+        "the swarm alone": fit_level(alone, own, noise=EXACT_ALONE),
+        "through pose_from_points": fit_free(fitter, own),
+        f"the whole fit, on {15 * faces} faces": fit_level(
+            fitter, photograph(usual, 15 * faces), 7
+        ),
+    }
+    yield Experiment(f"361 poses, {faces} faces of {len(usual.components)} components", None, rows)
+
+    within_80 = photograph(model, faces, 80)
+    rows = {
+        "through pose_from_points": fit_free(fitter, within_80),
+        "the same, rolled by up to 45°": fit_free(fitter, photograph(model, faces, 80, 45)),
+        "the whole fit": fit_level(fitter, within_80),
+    }
+    yield Experiment(f"Within 80°, faces of {most} components", None, rows)
+
+    counts = [n for n in (0, 5, 10, 15, 25, 50, 100, 150) if n < most] + [most]
+    rows = {str(n): fit_level(Fitter(model.cut(n)), any_shape, CURVE_STRIDE) for n in counts}
+    yield Experiment(f"Components in the fit, on faces of all {most}", "components", rows)
+
+    counts = [n for n in (5, 6, 7, 9, 11, 13, 15) if n <= len(model.mean)]
+    fitters = {str(n): Fitter(model.cut(DEFAULT_COMPONENTS, n)) for n in counts}
+    rows = {name: fit_level(each, own, CURVE_STRIDE) for name, each in fitters.items()}
+    yield Experiment("Points in the fit", "points", rows)
+
+    rows = {}
+    for pixels in (0, 0.25, 0.5, 1, 2, 4):
+        noisy, assumed = photograph(usual, faces, noise=pixels), EXACT + pixels / FACE_PIXELS
+        rows[f"{pixels:g}"] = fit_level(fitter, noisy, CURVE_STRIDE, assumed)
+    yield Experiment("Noise in the points, with the eyes 60 px apart", "px", rows)
+
+    fixed = replace(alone, swarm=replace(LONG, inertia=(FIXED_INERTIA, FIXED_INERTIA)))
+    rows = {
+        "adaptive, {} to {}".format(*LONG.inertia): fit_level(
+            alone, own, CURVE_STRIDE, EXACT_ALONE
+        ),
+        f"fixed at {FIXED_INERTIA}": fit_level(fixed, own, CURVE_STRIDE, EXACT_ALONE),
+    }
+    yield Experiment("Inertia, with the swarm alone", None, rows)

@@ -1,0 +1,1 @@
+"""Reads shape models, and fits them to points that a user gives."""
