@@ -13,7 +13,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from indexer.photos.walk import resolve_roots, walk
+from indexer.photos.walk import Walk
 from indexer.scanning.settings import MODEL_FILES
 
 
@@ -29,7 +29,7 @@ def main() -> None:
     parser.add_argument("--peer", help="a command that analyses the same photos")
     parser.add_argument("--rounds", type=int, default=3, help="the median round is reported")
     args = parser.parse_args()
-    count = sum(1 for _ in walk(resolve_roots([args.photos])))
+    count = sum(1 for _ in Walk([args.photos]))
     times: dict[str, list[float]] = defaultdict(list)
     for _ in range(args.rounds):
         with tempfile.TemporaryDirectory() as folder:

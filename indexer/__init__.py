@@ -10,33 +10,37 @@ if TYPE_CHECKING:
     from indexer.errors import IndexerError as IndexerError
     from indexer.errors import UnreadablePhotoError as UnreadablePhotoError
     from indexer.errors import UsageError as UsageError
-    from indexer.index.queries import Index as Index
     from indexer.pose.triangle import triangle_yaw as triangle_yaw
     from indexer.records import Face as Face
     from indexer.records import IndexedFace as IndexedFace
     from indexer.records import Points as Points
     from indexer.records import Pose as Pose
     from indexer.records import Problem as Problem
+    from indexer.retrieval.api import Index as Index
+    from indexer.retrieval.exporting import export as export
     from indexer.scanning.analysis import analyze as analyze
-    from indexer.scanning.run import Summary as Summary
+    from indexer.scanning.pruning import prune as prune
     from indexer.scanning.run import scan as scan
+    from indexer.scanning.summary import Summary as Summary
     from indexer.shapes.from_points import pose_from_points as pose_from_points
     from indexer.shapes.from_points import poses_from_points as poses_from_points
 else:
     _HOMES = {
         "Face": "records",
-        "Index": "index.queries",
+        "Index": "retrieval.api",
         "IndexedFace": "records",
         "IndexerError": "errors",
         "Points": "records",
         "Pose": "records",
         "Problem": "records",
-        "Summary": "scanning.run",
+        "Summary": "scanning.summary",
         "UnreadablePhotoError": "errors",
         "UsageError": "errors",
         "analyze": "scanning.analysis",
+        "export": "retrieval.exporting",
         "pose_from_points": "shapes.from_points",
         "poses_from_points": "shapes.from_points",
+        "prune": "scanning.pruning",
         "scan": "scanning.run",
         "triangle_yaw": "pose.triangle",
     }

@@ -13,6 +13,10 @@ class UsageError(IndexerError, ValueError):
     """An argument or an option is wrong."""
 
 
+class NoIndexError(IndexerError):
+    """No scan has made the index yet."""
+
+
 class MissingExtraError(IndexerError):
     """A feature needs an optional package."""
 
@@ -30,6 +34,15 @@ class UnreadablePhotoError(IndexerError):
     def __init__(self, path: Path, cause: str, may_pass: bool = False) -> None:
         super().__init__(path, cause, may_pass)
         self.problem = Problem(path, cause, may_pass)
+
+    @classmethod
+    def of(cls, path: Path, error: Exception) -> "UnreadablePhotoError":
+        if isinstance(error, MemoryError) or "memory" in str(error).lower():  # as decoders say it
+            return cls(path, "not enough memory", may_pass=True)
+        if isinstance(error, OSError) and error.strerror:  # the system's error, not a decoder's
+            return cls(path, error.strerror, may_pass=True)
+        cause = str(error).strip() or type(error).__name__
+        return cls(path, cause, may_pass=isinstance(error, MissingExtraError))
 
     def __str__(self) -> str:
         return f"Can't read {self.problem.path}: {self.problem.cause}"

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from indexer.errors import UsageError
@@ -20,6 +21,8 @@ class ModelFile:
             raise UsageError(f"The model file {path} does not exist, or is not a file.")
         return cls(file, file.stat().st_mtime_ns)
 
-    def digest(self) -> str:
-        with self.path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+
+@lru_cache(maxsize=16)
+def sha256(model: ModelFile) -> str:
+    with model.path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

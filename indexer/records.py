@@ -1,7 +1,7 @@
 """The records that cross from one part of the package to another."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -60,6 +60,12 @@ class Face:
 @dataclass(frozen=True, kw_only=True)
 class IndexedFace(Face):
     path: Path
+    mirrored: bool = False  # it is the face's mirror image that matches the query
+    distance: float | None = None  # degrees from the pose that was asked for
+    # These tell rows apart within one index, and change when a photo is indexed again.
+    id: int = field(default=0, compare=False, repr=False)
+    photo_id: int = field(default=0, compare=False, repr=False)
+    digest: bytes | None = field(default=None, compare=False, repr=False)  # of the photo's file
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,8 @@ class Analysis:
     width: int
     height: int
     faces: tuple[Face, ...]
+    digest: bytes | None = None  # of the file
+    flaw: str | None = None  # damage that did not stop the analysis
 
 
 @dataclass(frozen=True)
@@ -80,13 +88,13 @@ class Problem:
     may_pass: bool = False  # the fault is not in the file's content, so the next scan tries again
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class PhotoFile:
     """A file as a walk saw it. While all three stay the same, it counts as unchanged."""
 
     path: str
     size: int
-    modified_ns: int
+    stamp: int  # made of its times of change
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from indexer.cli import evaluate, inspect, problems, query, scan
+from indexer.cli import (
+    evaluate,
+    export,
+    inspect,
+    problems,
+    prune,
+    query,
+    sample,
+    scan,
+    serve,
+    stats,
+)
 from indexer.cli.terminal import say
 from indexer.errors import IndexerError, UsageError
 
@@ -17,7 +28,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (scan.scan, query.query, problems.problems, inspect.inspect, evaluate.evaluate):
+for command in (
+    *(scan.scan, query.query, sample.sample, stats.stats, export.export, serve.serve),
+    *(problems.problems, prune.prune, inspect.inspect, evaluate.evaluate),
+):
     app.command()(command)
 
 

@@ -1,68 +1,59 @@
 """Writes a query's rows to stdout as they come. Each writer returns how many there were."""
 
-import csv
 import json
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import fields
-from itertools import chain
 from pathlib import Path
 
+from indexer.cli.options import Format
 from indexer.cli.terminal import printable, say
-from indexer.records import Face, IndexedFace, Points
+from indexer.errors import UsageError
+from indexer.retrieval.rows import Row, csv_writer
 
-CSV_HEADER = (
-    "path",
-    *(field.name for field in fields(Face) if field.name != "points"),
-    *(f"{name}_{axis}" for name in Points._fields for axis in "xy"),
-)
-TABLE_ROW = "{:>6} {:>6} {:>6} {:>5} {:>6} {:>5} {:>5} {:>5} {:>5}  {}"
+TABLE_ROW = "{:>6} {:>6} {:>6} {:>5} {:>6} {:>5} {:>5} {:>5} {:>5}  {}{}"
 
 
-def _row(face: IndexedFace) -> dict[str, object]:
-    points = face.points and face.points._asdict()
-    return {"path": None} | vars(face) | {"path": str(face.path), "points": points}
+def chosen_format(form: Format, print0: bool) -> Format:
+    if print0 and form not in ("table", "paths"):
+        raise UsageError(f"--print0 prints paths, so it can't go with --format {form}.")
+    return "paths" if print0 else form
 
 
 def _lines(lines: Iterable[str], end: str = "\n") -> int:
     return sum(sys.stdout.write(line + end) > 0 for line in lines)
 
 
-def write_table(faces: Iterable[IndexedFace]) -> int:
+def write_table(rows: Iterable[Row]) -> int:
     count = 0
-    for count, face in enumerate(faces, 1):
+    for count, row in enumerate(rows, 1):
+        ranked = row["distance"] is not None
         if count == 1:
-            print(TABLE_ROW.format("yaw", "pitch", "roll", "±", "score", *"xywh", "path"))
-        degrees = face.yaw, face.pitch, face.roll, face.uncertainty
+            heads = "yaw", "pitch", "roll", "±", "score", *"xywh"
+            print(TABLE_ROW.format(*heads, "  off  " * ranked, "path"))
+        degrees = (row[key] for key in ("yaw", "pitch", "roll", "uncertainty"))
         angles = ("-" if angle is None else f"{angle:.1f}" for angle in degrees)
-        box = face.x, face.y, face.w, face.h
-        print(TABLE_ROW.format(*angles, f"{face.score:.2f}", *box, printable(face.path)))
+        off = f"{row['distance']:5.1f}  " if ranked else ""
+        path = printable(row["path"]) + "  (mirrored)" * row["mirrored"]
+        print(TABLE_ROW.format(*angles, f"{row['score']:.2f}", *map(row.get, "xywh"), off, path))
     return count
 
 
-def write_jsonl(faces: Iterable[IndexedFace]) -> int:
-    return _lines(json.dumps(_row(face)) for face in faces)
+def write_jsonl(rows: Iterable[Row]) -> int:
+    return _lines(map(json.dumps, rows))
 
 
-def write_json(faces: Iterable[IndexedFace]) -> int:
+def write_json(rows: Iterable[Row]) -> int:
     sys.stdout.write("[")
-    rows = (f"{',' if n else ''}\n{json.dumps(_row(face))}" for n, face in enumerate(faces))
-    count = _lines(rows, end="")
+    count = _lines((f"{',' if n else ''}\n{json.dumps(row)}" for n, row in enumerate(rows)), end="")
     print("\n]" if count else "]")
     return count
 
 
-def write_csv(faces: Iterable[IndexedFace]) -> int:
-    # A path is absolute and always quoted, so no spreadsheet finds a formula in it.
-    writer = csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    show = printable if sys.stdout.isatty() else str
-    print(",".join(CSV_HEADER))
+def write_csv(rows: Iterable[Row]) -> int:
+    write, show = csv_writer(sys.stdout), printable if sys.stdout.isatty() else str
     count = 0
-    for face in faces:
-        *plain, points, residual, path = vars(face).values()
-        places = chain(*points) if points else [None] * 2 * len(Points._fields)
-        writer.writerow([show(path), *plain, residual, *places])
-        count += 1
+    for count, row in enumerate(rows, 1):  # noqa: B007
+        write(row | {"path": show(row["path"])})
     return count
 
 
@@ -80,7 +71,7 @@ def _one_line(path: Path) -> str:
     return printable(path)
 
 
-FACE_WRITERS: dict[str, Callable[[Iterable[IndexedFace]], int]] = {
+ROW_WRITERS: dict[str, Callable[[Iterable[Row]], int]] = {
     "table": write_table,
     "json": write_json,
     "jsonl": write_jsonl,

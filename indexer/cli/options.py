@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -33,4 +33,15 @@ Models = Annotated[
 ShapeFile = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="For pso: a Basel Face Model, used in place of our shape."),
+]
+Format = Literal["table", "paths", "json", "jsonl", "csv"]
+FormatOption = Annotated[
+    Format, typer.Option("--format", help="One row a face; paths gives one a photo.")
+]
+Print0 = Annotated[
+    bool, typer.Option("--print0", help="Print paths that end in NUL, for xargs -0.")
+]
+Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The same seed draws the same faces.")]
+Match = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Follow the spread of poses in these photos.")
 ]

@@ -5,11 +5,11 @@ from indexer.cli.terminal import printable
 
 
 def problems(db: Db = None) -> None:
-    """List the files that could not be read, each with its cause.
+    """List the files and folders that could not be read, each with its cause.
 
     Example: indexer problems
     """
-    from indexer.index.queries import Index
+    from indexer.retrieval.api import Index
 
     with Index(db) as index:
         for problem in index.problems():

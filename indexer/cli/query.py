@@ -1,62 +1,35 @@
 """`indexer query`"""
 
-from typing import Annotated, Literal
 
-import typer
-
-from indexer.cli.formats import FACE_WRITERS, write_paths
-from indexer.cli.options import Db
-from indexer.cli.terminal import say
-from indexer.errors import UsageError
-
-Format = Literal["table", "paths", "json", "jsonl", "csv"]
+from indexer.cli.choosing import advise, with_example_read
+from indexer.cli.filters import Group, with_groups
+from indexer.cli.formats import ROW_WRITERS, chosen_format, write_paths
+from indexer.cli.options import Db, FormatOption, Print0
+from indexer.retrieval.rows import row_of
 
 
+@with_groups
 def query(
-    yaw: Annotated[
-        str | None, typer.Option(metavar="A..B", help="Positive to the image's right.")
-    ] = None,
-    pitch: Annotated[str | None, typer.Option(metavar="A..B", help="Positive up.")] = None,
-    roll: Annotated[str | None, typer.Option(metavar="A..B", help="Positive clockwise.")] = None,
-    max_uncertainty: Annotated[
-        float | None, typer.Option(metavar="DEG", help="Leave out faces whose pose is less sure.")
-    ] = None,
-    min_size: Annotated[
-        float | None, typer.Option(metavar="PX", help="Leave out faces whose longer side is less.")
-    ] = None,
-    limit: Annotated[int | None, typer.Option(metavar="N", min=0, help="The most rows.")] = None,
-    form: Annotated[
-        Format, typer.Option("--format", help="One row a face; paths gives one a photo.")
-    ] = "table",
-    print0: Annotated[
-        bool, typer.Option("--print0", help="Print paths that end in NUL, for xargs -0.")
-    ] = False,
-    db: Db = None,
+    filters: Group, order: Group, form: FormatOption = "table", print0: Print0 = False, db: Db = None
 ) -> None:
-    """List faces by their angles, in degrees.
+    """List faces by their angles, in degrees, or by their nearness to an example.
 
     A range includes both ends, and either may be left out.
 
     Example: indexer query --yaw -15..15 --format paths
     """
-    from indexer.index.filters import Filters, conditions
-    from indexer.index.queries import Index
+    from indexer.index.filters import Selection
+    from indexer.retrieval.api import Index
 
-    if print0 and form not in ("table", "paths"):
-        raise UsageError(f"--print0 prints paths, so it can't go with --format {form}.")
-    filters = Filters(
-        yaw=yaw, pitch=pitch, roll=roll, max_uncertainty=max_uncertainty, min_size=min_size
-    )
-    narrowed = conditions(filters)  # first, so that a mistyped range is named even with no index
+    form = chosen_format(form, print0)
+    faceless = Selection.of(
+        filters
+    ).faceless  # first, so that a mistake is named even with no index
     with Index(db) as index:
-        if form == "paths" or print0:
-            count = write_paths(index.paths(**filters, limit=limit), print0)
+        order = with_example_read(order)
+        if form == "paths" or (faceless and form == "table"):
+            count = write_paths(index.paths(**filters, **order), print0)
         else:
-            count = FACE_WRITERS[form](index.query(**filters, limit=limit))
-        if not count and limit != 0:
-            say("No face matches." if narrowed else "The index holds no face.")
-            if narrowed and "triangle" in index.methods():
-                say(
-                    "The triangle method stores no pitch, no uncertainty and no yaw much past 30°. "
-                    "For those, scan again with --method net."
-                )
+            found = (index.paths if faceless else index.query)(**filters, **order)
+            count = ROW_WRITERS[form](row_of(each) for each in found)
+        advise(index, count, filters, order)

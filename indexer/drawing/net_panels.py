@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw
 from indexer.drawing.style import AMBER, BLUE, GREEN, PANEL, PINK, Panels
 from indexer.faces.view import View
 from indexer.methods.reading import Reading
-from indexer.photos.decode import Photo
+from indexer.photos.photo import Photo
 from indexer.pose.convention import to_rotation
 
 FINE = 3  # panels are drawn this many times larger and then shrunk, for smooth lines
@@ -25,8 +25,8 @@ def net_panels(photo: Photo, reading: Reading) -> Panels:
     if reading.fitted_xy is not None:
         title = f"Fit (rings): {face.residual:.1f} px off"
         for point in view.from_photo(reading.fitted_xy / photo.scale):
-            for colour, radius, width in (("black", 8, 3), ("white", 7, 1)):
-                ring = tuple(point), radius * FINE, None, colour, width * FINE
+            for shade, radius, width in (("black", 8, 3), ("white", 7, 1)):
+                ring = tuple(point), radius * FINE, None, shade, width * FINE
                 ImageDraw.Draw(with_points).circle(*ring)
     right, down, back = to_rotation(np.array([face.yaw, face.pitch, face.roll])).T
     pen, nose = ImageDraw.Draw(with_axes), points[2]

@@ -6,7 +6,7 @@ from indexer.drawing.net_panels import net_panels
 from indexer.drawing.style import AMBER, BACKGROUND, FAINT, GREEN, PANEL, TEXT
 from indexer.drawing.triangle_panels import triangle_panels
 from indexer.methods.reading import Reading
-from indexer.photos.decode import Photo
+from indexer.photos.photo import Photo
 
 GAP, LINE = 12, 26
 COLUMNS = 3  # of panels in a block

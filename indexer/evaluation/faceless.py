@@ -7,11 +7,11 @@ import numpy as np
 from indexer.errors import UsageError
 from indexer.evaluation.measures import Report, Share
 from indexer.evaluation.trial import Trial
-from indexer.photos.walk import resolve_roots, walk
+from indexer.photos.walk import Walk
 
 
 def measure(folder: Path, trial: Trial) -> Report:
-    paths = [Path(found.path) for found in walk(resolve_roots([folder]))]
+    paths = [Path(found.path) for found in Walk([folder])]
     if not paths:
         raise UsageError(f"{folder} holds no photo.")
     return {"photos with a face": Share.of(np.array([bool(a.faces) for a in trial.analyse(paths)]))}

@@ -11,8 +11,9 @@ from tqdm import tqdm
 from indexer.arrays import Floats
 from indexer.errors import UnreadablePhotoError
 from indexer.records import Analysis, Face, Problem
+from indexer.scanning.analysis import analyse_file
 from indexer.scanning.settings import Settings
-from indexer.scanning.workers import analyse_all
+from indexer.scanning.workers import LocalCrew
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Trial:
     def analyse(self, paths: Sequence[Path]) -> list[Analysis]:
         """In the order of `paths`. An unreadable photo is an error: it would skew the figures."""
         results = {}
-        with closing(analyse_all([*map(str, paths)], self.settings, self.workers)) as outcomes:
+        with closing(LocalCrew(self.settings, self.workers, len(paths))) as crew:
+            outcomes = crew.run(analyse_file, [*map(str, paths)])
             for n, outcome in tqdm(
                 outcomes, total=len(paths), leave=False, disable=not self.progress
             ):

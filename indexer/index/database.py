@@ -4,17 +4,43 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, TypeAlias
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
-from sqlalchemy.exc import DBAPIError, NoSuchModuleError
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Row,
+    Select,
+    create_engine,
+    event,
+    func,
+    inspect,
+    select,
+    text,
+)
+from sqlalchemy.exc import DBAPIError
 
-from indexer.errors import IndexerError
+from indexer.errors import IndexerError, MissingExtraError, NoIndexError
 from indexer.index.location import locate
 from indexer.index.schema import REVISION, VERSION_TABLE
 from indexer.records import StrPath
 from indexer.shipped import shipped
 
+Query: TypeAlias = "Select[*tuple[Any, ...]]"
+
+FIRST_ROWS, LATER_ROWS = 100, 2000
 LOCK_WAIT_SECONDS = 60
+CONNECT_SECONDS = 10
+WRITE_LOCK = int.from_bytes(b"indexer")  # the number of our advisory lock on Postgres
+# What to do about each of SQLite's faults, by the start of its name.
+ADVICE = {
+    "SQLITE_FULL": "Free some space and run the command again: what was written is kept.",
+    "SQLITE_IOERR": "The disk may be full or failing. What was written is kept.",
+    "SQLITE_CORRUPT": "The index is damaged. Restore it, or move it away and scan again.",
+    "SQLITE_NOTADB": "It is not an index, or it is damaged, and it was left as it is.",
+    "SQLITE_BUSY": "Another program is holding it. Try again when that is done.",
+}
 
 
 class Database:
@@ -44,20 +70,40 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except DBAPIError as error:
-            cause = " ".join(str(error.orig).split())
-            raise IndexerError(f"Can't use the index {self.name}: {cause}") from error
+            cause = " ".join(str(error.orig).split()).rstrip(".")
+            kind = getattr(error.orig, "sqlite_errorname", "")
+            advice = [text for name, text in ADVICE.items() if kind.startswith(name)]
+            message = ". ".join([f"Can't use the index {self.name}: {cause}", *advice])
+            raise IndexerError(message) from error
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """One transaction. On SQLite it takes the write lock at once, so writers queue up."""
+        """One transaction. It takes the write lock at once, so writers queue up."""
         with self.reading() as connection:
             if connection.dialect.name == "sqlite":
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
             yield connection
             connection.commit()
 
+    def rows(self, query: Query) -> "Iterator[Row[*tuple[Any, ...]]]":
+        """As they come, in constant memory. The first batch is small, so that it comes at once."""
+        with self.reading() as connection:
+            result = connection.execute(query.execution_options(stream_results=True))
+            size = FIRST_ROWS
+            while batch := result.fetchmany(size):
+                yield from batch
+                size = LATER_ROWS
+
+    def count(self, query: Query, most: int | None = None) -> int:
+        """Its rows, but no more than `most`."""
+        with self.reading() as connection:
+            counting = select(func.count()).select_from(query.limit(most).subquery())
+            return connection.execute(counting).scalar_one()
+
     def _absent(self) -> IndexerError:
-        return IndexerError(f"There is no index at {self.name}. Run `indexer scan FOLDER` first.")
+        return NoIndexError(f"There is no index at {self.name}. Run `indexer scan FOLDER` first.")
 
     def _sqlite(self, file: Path, create: bool) -> Engine:
         if not file.exists():
@@ -73,10 +119,17 @@ class Database:
         return engine
 
     def _server(self, url: URL) -> Engine:
+        query = {"connect_timeout": str(CONNECT_SECONDS), **url.query}
         try:
-            return create_engine(url)
-        except (ImportError, NoSuchModuleError) as error:
-            raise IndexerError(f"No driver is installed for {self.name}: {error}") from error
+            return create_engine(
+                url.set(drivername="postgresql+psycopg", query=query),
+                # A query's plan turns on its numbers, so none is prepared and reused.
+                connect_args={"prepare_threshold": None},
+                max_overflow=-1,
+                pool_pre_ping=True,
+            )
+        except ImportError:
+            raise MissingExtraError("An index on Postgres", "postgres") from None
 
     def _revision(self, connection: Connection) -> str | None:
         """None for an empty database."""
@@ -84,7 +137,9 @@ class Database:
         if VERSION_TABLE in tables:
             return connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
         if tables:
-            raise IndexerError(f"{self.name} is another program's database, not an index.")
+            raise IndexerError(
+                f"{self.name} is another program's database, not an index. Give a new or empty one."
+            )
         return None
 
     def _migrate(self) -> None:

@@ -1,12 +1,17 @@
-"""What a query may ask of a face, and the SQL for it."""
+"""What a query may ask of a face and of its photo, and the SQL for it."""
 
+import os
+from dataclasses import dataclass
 from typing import TypedDict
 
-from sqlalchemy import ColumnElement, or_
+from sqlalchemy import ColumnElement, case, false, or_
 
 from indexer.errors import UsageError
-from indexer.index.ranges import Range, bounds
-from indexer.index.schema import faces
+from indexer.index.ranges import Bounds, Range, bounds
+from indexer.index.regions import Box, named_pose, within
+from indexer.index.rows import at_or_inside
+from indexer.index.schema import MISSING, faces, photos
+from indexer.records import StrPath
 
 
 class Filters(TypedDict, total=False):
@@ -15,29 +20,102 @@ class Filters(TypedDict, total=False):
     yaw: Range | None
     pitch: Range | None
     roll: Range | None
+    pose: str | None  # a name, such as "profile-left"
+    mirror: bool  # also the faces whose mirror image passes
     max_uncertainty: float | None  # degrees
     min_size: float | None  # the box's longer side, in pixels
+    under: StrPath | None  # a folder
+    faces: Range | int | None  # how many the photo has
+    missing: bool  # the photos that are gone, in place of those that are there
 
 
-def conditions(filters: Filters) -> list[ColumnElement[bool]]:
-    if unknown := filters.keys() - Filters.__optional_keys__:
-        known = ", ".join(Filters.__annotations__)
-        raise UsageError(f"There is no filter {min(unknown)!r}. Choose from: {known}.")
-    ranges = {"yaw": filters.get("yaw"), "pitch": filters.get("pitch"), "roll": filters.get("roll")}
-    found: list[ColumnElement[bool]] = [
-        faces.c[angle].between(*bounds(angle, given))
-        for angle, given in ranges.items()
-        if given is not None
-    ]
-    if (most := filters.get("max_uncertainty")) is not None:
-        found.append(faces.c.uncertainty <= _not_negative("The most uncertainty", most))
-    if (least := filters.get("min_size")) is not None:
-        least = _not_negative("The least size", least)
-        found.append(or_(faces.c.w >= least, faces.c.h >= least))
-    return found
+@dataclass(frozen=True)
+class Selection:
+    """Filters, checked and ready for SQL."""
+
+    plain: list[Box]  # a face passes if it lies in any of these
+    mirror: bool
+    most_uncertainty: float | None
+    least_size: float | None
+    under: str | None
+    face_count: Bounds | None
+    missing: bool
+
+    @classmethod
+    def of(cls, filters: Filters) -> "Selection":
+        if unknown := filters.keys() - Filters.__optional_keys__:
+            known = ", ".join(Filters.__annotations__)
+            raise UsageError(f"There is no filter {min(unknown)!r}. Choose from: {known}.")
+        ranges = zip(
+            Box._fields,
+            (filters.get("yaw"), filters.get("pitch"), filters.get("roll")),
+            strict=True,
+        )
+        box = Box(*(None if given is None else bounds(angle, given) for angle, given in ranges))
+        pose, under, count = filters.get("pose"), filters.get("under"), filters.get("faces")
+        if isinstance(count, int) or (isinstance(count, str) and count.strip().isdecimal()):
+            count = f"{count}..{count}"
+        return cls(
+            [box] if pose is None else [box & part for part in named_pose(pose)],
+            bool(filters.get("mirror")),
+            _not_negative("The most uncertainty", filters.get("max_uncertainty")),
+            _not_negative("The least size", filters.get("min_size")),
+            None if under is None else os.path.realpath(os.path.expanduser(under)),
+            None if count is None else bounds("faces", count, "0, 1, 2..5 or 3.."),
+            bool(filters.get("missing")),
+        )
+
+    @property
+    def mirrored(self) -> list[Box]:
+        return [box.mirrored() for box in self.plain] if self.mirror else []
+
+    @property
+    def boxes(self) -> list[Box]:
+        return self.plain + self.mirrored
+
+    @property
+    def by_pose(self) -> bool:
+        return self.plain != [Box()]
+
+    @property
+    def by_face(self) -> bool:
+        """Whether it asks anything of a face, and not only of its photo."""
+        return self.by_pose or self.most_uncertainty is not None or self.least_size is not None
+
+    @property
+    def faceless(self) -> bool:
+        """Whether it asks for the photos with no face, and only those."""
+        return self.face_count is not None and self.face_count[1] < 1 and not self.by_face
+
+    def is_mirrored(self) -> ColumnElement[bool]:
+        """Of a face that passes: whether only its mirror image does."""
+        return case((within(self.plain), False), else_=True) if self.mirror else false()
+
+    def of_faces(self) -> list[ColumnElement[bool]]:
+        found = [within(self.boxes)]
+        if self.most_uncertainty is not None:
+            found.append(faces.c.uncertainty <= self.most_uncertainty)
+        if self.least_size is not None:
+            found.append(or_(faces.c.w >= self.least_size, faces.c.h >= self.least_size))
+        return found
+
+    def of_places(self) -> list[ColumnElement[bool]]:
+        """The conditions on a photo that an index serves."""
+        found = [MISSING if self.missing else ~photos.c.missing]
+        if self.under is not None:
+            found.append(at_or_inside(photos.c.path, self.under))
+        return found
+
+    def of_photos(self) -> list[ColumnElement[bool]]:
+        counted = [photos.c.face_count.between(*self.face_count)] if self.face_count else []
+        return self.of_places() + counted
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        """All of them, for faces joined to their photos."""
+        return self.of_faces() + self.of_photos()
 
 
-def _not_negative(name: str, number: float) -> float:
-    if not number >= 0:  # so that NaN fails too
+def _not_negative(name: str, number: float | None) -> float | None:
+    if number is not None and not number >= 0:  # so that NaN fails too
         raise UsageError(f"{name} must be 0 or more, not {number}.")
-    return float(number)
+    return None if number is None else float(number)

@@ -1,6 +1,7 @@
 """Says where the index is."""
 
 import os
+import re
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -16,12 +17,8 @@ def locate(db: StrPath | None) -> Path | URL:
     if db is None:
         db = os.environ.get("INDEXER_DB") or user_data_path("indexer", False) / "index.db"
     place = os.fspath(db)
-    if "://" in place:
-        try:
-            url = make_url(place)
-        except (ArgumentError, ValueError):
-            # The text is left out, since it may hold a password.
-            raise UsageError("The index's URL is malformed. Example: sqlite:///faces.db") from None
+    if re.search(r"://|^postgres(ql)?(\+\w+)?:|\bpassword\s*=", place, re.IGNORECASE):
+        url = _url(place)
         if url.get_backend_name() != "sqlite":
             return url
         place = url.database or ""
@@ -29,3 +26,21 @@ def locate(db: StrPath | None) -> Path | URL:
     if file.is_dir():
         raise UsageError(f"The index must be a file, such as faces.db, but {file} is a folder.")
     return file
+
+
+def _url(text: str) -> URL:
+    """No message repeats the text, since it may hold a password."""
+    malformed = UsageError(
+        "The index's URL is malformed. Write postgresql://USER:PASSWORD@HOST/DATABASE, with %40 "
+        "for any @ in the password."
+    )
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise malformed from None
+    if url.get_backend_name() not in ("sqlite", "postgresql", "postgres"):
+        raise UsageError("An index is a SQLite file, or a URL that starts with postgresql://")
+    # After an unescaped @, the rest of the password is taken for the host, and would be shown.
+    if url.get_backend_name() != "sqlite" and text.count("@") > 1 + (url.username or "").count("@"):
+        raise malformed
+    return url

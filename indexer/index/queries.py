@@ -1,85 +1,108 @@
-"""A reader's side of the index."""
+"""Lists the faces and the photos that pass a selection."""
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from itertools import chain
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import Any
 
-from sqlalchemy import Row, Select, exists, select
+from sqlalchemy import ColumnElement, case, false, select
 
 from indexer.errors import UsageError
-from indexer.index.database import Database
-from indexer.index.filters import Filters, conditions
-from indexer.index.schema import faces, photos, recipes
-from indexer.records import Face, IndexedFace, Points, Problem, StrPath
+from indexer.index.database import Database, Query
+from indexer.index.filters import Selection
+from indexer.index.regions import cells_of, filed_in, within
+from indexer.index.rows import FACE_COLUMNS, face_values
+from indexer.index.schema import faces, photos, recipes, unreachable
+from indexer.records import Analysis, IndexedFace, Problem
 
-FACE_COLUMNS = [faces.c.get(field.name, recipes.c.method) for field in fields(Face)]
-MOST_ROWS = 2**63 - 1  # the largest limit that a database takes
+SORTS: dict[str, ColumnElement[Any]] = {
+    "path": photos.c.path,
+    **{name: faces.c[name] for name in ("yaw", "pitch", "roll", "uncertainty", "score")},
+    "size": case((faces.c.w > faces.c.h, faces.c.w), else_=faces.c.h),
+}
+# How many faces lie in the asked-for angles decides the plan. A few are sorted by path. Up to many
+# are found through the pose index. Past that, reading the table in order meets them sooner.
+FEW, MANY = 2000, 20_000
 
 
-class Index:
-    """An index that a scan has made: a file or a URL; by default, the command line's."""
+def select_faces(mirrored: ColumnElement[bool]) -> Query:
+    """The columns that `indexed_face` reads."""
+    own = photos.c.path, faces.c.id, faces.c.photo_id, photos.c.digest, mirrored.label("mirrored")
+    return select(*own, *FACE_COLUMNS).select_from(faces.join(photos).join(recipes))
 
-    def __init__(self, db: StrPath | None = None) -> None:
-        self._database = Database(db, create=False)
 
-    def __enter__(self) -> Self:
-        return self
+def indexed_face(row: Sequence[Any], distance: float | None = None) -> IndexedFace:
+    path, face_id, photo_id, digest, mirrored, *values = row
+    return IndexedFace(
+        *face_values(values),
+        path=Path(os.fsdecode(path)),
+        mirrored=mirrored,
+        distance=distance,
+        id=face_id,
+        photo_id=photo_id,
+        digest=digest,
+    )
 
-    def __exit__(self, *error: object) -> None:
-        self.close()
 
-    def close(self) -> None:
-        self._database.close()
-
-    def query(
-        self, *, limit: int | None = None, **filters: Unpack[Filters]
-    ) -> Iterator[IndexedFace]:
-        """The faces that pass all the filters, by path and then from left to right."""
-        query = (
-            select(photos.c.path, *FACE_COLUMNS)
-            .select_from(faces.join(photos).join(recipes))
-            .where(*conditions(filters))
-            .order_by(photos.c.path, faces.c.id)
+def sort_keys(sort: str) -> list[ColumnElement[Any]]:
+    if (key := SORTS.get(sort.removeprefix("-"))) is None:
+        raise UsageError(
+            f"Can't sort by {sort!r}. Choose from: {', '.join(SORTS)}. A - before it reverses it."
         )
-        return map(_face, self._rows(_limited(query, limit)))
-
-    def paths(self, *, limit: int | None = None, **filters: Unpack[Filters]) -> Iterator[Path]:
-        """The photos with a face that passes all the filters, each once. `limit` counts photos."""
-        matching = select(faces.c.photo_id).where(*conditions(filters))
-        query = select(photos.c.path).where(photos.c.id.in_(matching)).order_by(photos.c.path)
-        return (_path(path) for (path,) in self._rows(_limited(query, limit)))
-
-    def methods(self) -> set[str]:
-        """The methods that analysed the photos."""
-        used = exists().where(photos.c.recipe_id == recipes.c.id)
-        return {method for (method,) in self._rows(select(recipes.c.method).where(used))}
-
-    def problems(self) -> Iterator[Problem]:
-        """The files that could not be read, by path."""
-        query = select(photos.c.path, photos.c.problem, photos.c.retry)
-        rows = self._rows(query.where(photos.c.problem.is_not(None)).order_by(photos.c.path))
-        return (Problem(_path(path), cause, retry) for path, cause, retry in rows)
-
-    def _rows(self, query: "Select[*tuple[Any, ...]]") -> "Iterator[Row[*tuple[Any, ...]]]":
-        with self._database.reading() as connection:
-            yield from connection.execute(query.execution_options(yield_per=1000))
+    ordered = key.desc() if sort.startswith("-") else key.asc()
+    return [ordered] if key is photos.c.path else [ordered.nulls_last(), photos.c.path]
 
 
-def _path(stored: bytes) -> Path:
-    return Path(os.fsdecode(stored))
+def list_faces(
+    database: Database, selection: Selection, sort: str | None, limit: int | None
+) -> Iterator[IndexedFace]:
+    keys = sort_keys(sort or "path")
+    query = select_faces(selection.is_mirrored()).where(*selection.conditions())
+    in_range = select(faces.c.id)
+    if selection.by_pose:
+        boxes = selection.boxes
+        in_range = in_range.where(filed_in(cells_of(boxes), boxes), within(boxes))
+    count = database.count(in_range, MANY)
+    if selection.by_pose and count < MANY:
+        query = query.where(faces.c.id.in_(in_range.correlate(None)))
+    if sort or count <= FEW or selection.under or selection.missing:
+        query = query.order_by(*keys)
+    return map(indexed_face, database.rows(query.order_by(faces.c.id).limit(limit)))
 
 
-def _face(row: Sequence[Any]) -> IndexedFace:
-    path, *plain, points, residual = row
-    values: list[Any] = [*plain, points and Points.of(points), residual]
-    return IndexedFace(*values, path=_path(path))
+def faces_by_id(database: Database, selection: Selection, ids: list[int]) -> Iterator[IndexedFace]:
+    query = select_faces(selection.is_mirrored()).where(faces.c.id.in_(ids))
+    return map(indexed_face, database.rows(query))
 
 
-def _limited(query: "Select[*tuple[Any, ...]]", limit: int | None) -> "Select[*tuple[Any, ...]]":
-    if limit is None:
-        return query
-    if limit < 0:
-        raise UsageError(f"The limit must be 0 or more, not {limit}.")
-    return query.limit(min(limit, MOST_ROWS))
+def list_photos(
+    database: Database, selection: Selection, sort: str | None, limit: int | None
+) -> Iterator[tuple[int, Path]]:
+    """The ids and paths of the photos that pass, whether or not they have a face."""
+    query = select(photos.c.id, photos.c.path).where(*selection.of_photos())
+    query = query.order_by(*sort_keys("-path" if sort == "-path" else "path")).limit(limit)
+    return ((n, Path(os.fsdecode(path))) for n, path in database.rows(query))
+
+
+def list_problems(database: Database) -> Iterator[Problem]:
+    folders = select(unreachable.c.path, unreachable.c.problem).order_by(unreachable.c.path)
+    files = select(photos.c.path, photos.c.problem, photos.c.retry).order_by(photos.c.path)
+    files = files.where(photos.c.problem.is_not(None), ~photos.c.missing)
+    rows = chain(((*row, True) for row in database.rows(folders)), database.rows(files))
+    return (Problem(Path(os.fsdecode(path)), cause, retry) for path, cause, retry in rows)
+
+
+def face_by_id(database: Database, face_id: int) -> IndexedFace | None:
+    rows = list(database.rows(select_faces(false()).where(faces.c.id == face_id)))
+    return indexed_face(rows[0]) if rows else None
+
+
+def photo_by_id(database: Database, photo_id: int) -> tuple[Path, Analysis] | None:
+    """None unless the index holds it, and it was readable."""
+    query = select(photos).where(photos.c.id == photo_id, photos.c.width.is_not(None))
+    for photo in list(database.rows(query)):
+        own = select_faces(false()).where(faces.c.photo_id == photo_id).order_by(faces.c.id)
+        found = tuple(map(indexed_face, database.rows(own)))
+        return Path(os.fsdecode(photo.path)), Analysis(photo.width, photo.height, found, photo.digest)
+    return None

@@ -1,4 +1,4 @@
-"""Ranges of angles, as people type them and as Python passes them."""
+"""Ranges, as people type them and as Python passes them."""
 
 import math
 import re
@@ -8,12 +8,13 @@ from indexer.errors import UsageError
 
 # "-15..15" or (-15, 15). Both ends are included, and either may be left out: "60..", (60, None).
 Range: TypeAlias = str | tuple[float | None, float | None]
+Bounds: TypeAlias = tuple[float, float]
 
 END = r"\s*(?:([+-]?(?:\d+(?:\.\d+)?|(?<!\.)\.\d+))°?\s*)?"
 EXAMPLES = "-15..15, -30..-5 or 20.."
 
 
-def bounds(angle: str, given: Range) -> tuple[float, float]:
+def bounds(name: str, given: Range, examples: str = EXAMPLES) -> Bounds:
     """The lowest and the highest value of a range. An end that was left out is infinite."""
     try:
         first, last = _ends(given) if isinstance(given, str) else given
@@ -22,12 +23,10 @@ def bounds(angle: str, given: Range) -> tuple[float, float]:
     except (TypeError, ValueError):
         low = high = math.nan
     if math.isnan(low) or math.isnan(high):
-        raise UsageError(
-            f"{given!r} is not a range of {angle}. Write LOW..HIGH in degrees, such as {EXAMPLES}"
-        )
+        raise UsageError(f"{given!r} is not a range of {name}. Write LOW..HIGH, such as {examples}")
     if low > high:
         raise UsageError(
-            f"The range of {angle} {low:g}..{high:g} is reversed. "
+            f"The range of {name} {low:g}..{high:g} is reversed. "
             f"Put the lower end first: {high:g}..{low:g}"
         )
     return low, high

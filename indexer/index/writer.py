@@ -1,20 +1,19 @@
-"""A scan's side of the index: what is already done, and new results in batches."""
+"""Writes a scan's results, in batches."""
 
 import os
 import time
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Self
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from indexer.index.database import Database
+from indexer.index.rows import face_row, storable
 from indexer.index.schema import faces, photos, recipes
 from indexer.records import Analysis, PhotoFile, Problem, Recipe
 
 # A batch is written at either limit. They bound what a killed scan loses.
-BATCH_PHOTOS, BATCH_SECONDS = 500, 2.0
-FACE_FIELDS = [name for name in faces.columns.keys() if name not in ("id", "photo_id")]  # noqa: SIM118
+BATCH_PHOTOS, BATCH_SECONDS = 500, 1.0
 
 
 class Writer:
@@ -23,57 +22,44 @@ class Writer:
     def __init__(self, database: Database, recipe: Recipe) -> None:
         self._database = database
         self._batch: dict[bytes, tuple[PhotoFile, Analysis | Problem]] = {}
+        self._gone: list[bytes] = []
         self._written_at = time.monotonic()
         find = select(recipes.c.id).filter_by(**asdict(recipe))
         add = insert(recipes).values(asdict(recipe)).returning(recipes.c.id)
         with database.writing() as connection:
-            self._recipe_id = connection.scalar(find) or connection.scalar(add)
+            self.recipe_id: int = connection.scalar(find) or connection.execute(add).scalar_one()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._flush()
-
-    def outdated(self, files: Sequence[PhotoFile]) -> list[PhotoFile]:
-        """The files that this recipe has not analysed as they are now."""
-        query = select(photos.c.path, photos.c.size, photos.c.modified_ns).where(
-            photos.c.path.in_(bindparam("paths")),
-            photos.c.recipe_id == self._recipe_id,
-            ~photos.c.retry,
-        )
-        outdated: list[PhotoFile] = []
-        with self._database.reading() as connection:
-            for start in range(0, len(files), BATCH_PHOTOS):
-                some = {
-                    os.fsencode(file.path): file for file in files[start : start + BATCH_PHOTOS]
-                }
-                for path, size, modified_ns in connection.execute(query, {"paths": list(some)}):
-                    if (some[path].size, some[path].modified_ns) == (size, modified_ns):
-                        del some[path]
-                outdated += some.values()
-        return outdated
+        self.flush()
 
     def add(self, file: PhotoFile, outcome: Analysis | Problem) -> None:
         self._batch[os.fsencode(file.path)] = file, outcome
         if len(self._batch) >= BATCH_PHOTOS or time.monotonic() - self._written_at > BATCH_SECONDS:
-            self._flush()
+            self.flush()
 
-    def _flush(self) -> None:
-        if self._batch:
+    def mark_missing(self, path: str) -> None:
+        """In the same transaction as what is added next, so a moved photo is never there twice."""
+        self._gone.append(os.fsencode(path))
+
+    def flush(self) -> None:
+        if self._batch or self._gone:
             with self._database.writing() as connection:
+                for start in range(0, len(self._gone), BATCH_PHOTOS):
+                    gone = photos.c.path.in_(self._gone[start : start + BATCH_PHOTOS])
+                    connection.execute(update(photos).where(gone).values(missing=True))
                 self._replace(connection, self._note_passing_faults(connection))
-        self._batch, self._written_at = {}, time.monotonic()
+        self._batch, self._gone, self._written_at = {}, [], time.monotonic()
 
     def _note_passing_faults(self, connection: Connection) -> list[bytes]:
         """A known photo that is only out of reach for now keeps its faces. Returns the others."""
         others = []
         for path, (_, outcome) in self._batch.items():
             if isinstance(outcome, Problem) and outcome.may_pass:
-                note = (
-                    update(photos).filter_by(path=path).values(problem=_text(outcome), retry=True)
-                )
-                if connection.execute(note).rowcount:
+                note = {"problem": storable(outcome.cause), "retry": True, "missing": False}
+                if connection.execute(update(photos).filter_by(path=path).values(note)).rowcount:
                     continue
             others.append(path)
         return others
@@ -83,11 +69,13 @@ class Writer:
             return
         connection.execute(delete(photos).where(photos.c.path.in_(paths)))  # and their faces
         added = connection.execute(
-            insert(photos).returning(photos.c.id, photos.c.path), [*map(self._photo_row, paths)]
+            insert(photos).returning(photos.c.id, photos.c.path),
+            [*map(self._photo_row, sorted(paths))],
         )
+        # A photo's faces get consecutive ids, from left to right. Queries rely on that.
         rows = [
-            {"photo_id": photo_id} | {name: getattr(face, name) for name in FACE_FIELDS}
-            for photo_id, path in added.all()
+            face_row(face, photo_id)
+            for photo_id, path in sorted(added.all())
             if isinstance(outcome := self._batch[path][1], Analysis)
             for face in outcome.faces
         ]
@@ -96,18 +84,15 @@ class Writer:
 
     def _photo_row(self, path: bytes) -> dict[str, object]:
         file, outcome = self._batch[path]
-        row = {"path": path, "size": file.size, "modified_ns": file.modified_ns}
-        row |= {"recipe_id": self._recipe_id, "width": None, "height": None}
+        row = {"path": path, "size": file.size, "stamp": file.stamp, "recipe_id": self.recipe_id}
         if isinstance(outcome, Problem):
-            return row | {"problem": _text(outcome), "retry": outcome.may_pass}
+            blank = dict.fromkeys(("width", "height", "digest", "face_count"))
+            return row | blank | {"problem": storable(outcome.cause), "retry": outcome.may_pass}
         return row | {
             "width": outcome.width,
             "height": outcome.height,
-            "problem": None,
+            "digest": outcome.digest,
+            "face_count": len(outcome.faces),
+            "problem": outcome.flaw,
             "retry": False,
         }
-
-
-def _text(problem: Problem) -> str:
-    """A cause may quote a damaged file's bytes, which a database would refuse as text."""
-    return problem.cause.encode(errors="replace").decode().replace("\0", "?")

@@ -8,7 +8,7 @@ import numpy as np
 from indexer.faces.face_net import FaceNet
 from indexer.faces.finder import Detection
 from indexer.methods.reading import Reading, bare_face, tidy
-from indexer.photos.decode import Photo
+from indexer.photos.photo import Photo
 from indexer.pose.convention import to_angles
 from indexer.records import Points
 

@@ -9,7 +9,7 @@ from indexer.arrays import Floats
 from indexer.faces.finder import Detection
 from indexer.methods.net import NetMethod
 from indexer.methods.reading import Reading, tidy
-from indexer.photos.decode import Photo
+from indexer.photos.photo import Photo
 from indexer.pose.convention import camera_angles, to_angles, to_rotation
 from indexer.pose.fit import Fitter, Prior
 from indexer.pose.shape import DEFAULT_COMPONENTS

@@ -8,7 +8,7 @@ import numpy as np
 from indexer.arrays import Floats
 from indexer.faces import boxes
 from indexer.faces.triangle_search import Search
-from indexer.photos.decode import Photo
+from indexer.photos.photo import Photo
 from indexer.records import Face
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from indexer.faces.finder import Detection
 from indexer.faces.triangle_search import TriangleSearcher
 from indexer.methods.reading import Reading, bare_face, tidy
-from indexer.photos.decode import Photo
+from indexer.photos.photo import Photo
 from indexer.pose.triangle import eye_line_roll, triangle_yaw
 
 # The triangle holds within 30° of yaw. The confirmer's turn is rough, so the limit on it leaves

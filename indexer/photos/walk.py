@@ -1,79 +1,90 @@
 """Lists the photos under the paths that a scan is given."""
 
 import os
-import stat
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from indexer.errors import UsageError
+from indexer.photos.names import CLUTTER, PHOTO_SUFFIXES, PREVIEW_FOLDERS, UNSUPPORTED_SUFFIXES
 from indexer.records import PhotoFile, Problem, StrPath
 
-SUFFIXES = (
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".avif"),
-    *(".heic", ".heif"),  # not decoded, but their owner should hear of that
-)
-# Thumbnails and bins, besides every name that starts with a dot.
-CLUTTER = {"@eadir", "@recycle", "#recycle", "#snapshot", "$recycle.bin", "__macosx"}
 
+class Walk:
+    """Each photo once, under its real path. A root that is a file is a photo, whatever its name.
 
-def resolve_roots(paths: Iterable[StrPath]) -> list[Path]:
-    """Each path made absolute and free of links, so a photo has one name however it's typed."""
-    roots = []
-    for path in [os.fspath(path) for path in paths]:
+    The attributes fill up as it goes.
+    """
+
+    def __init__(self, roots: Iterable[StrPath]) -> None:
+        self.photos = 0
+        self.unreadable: list[Problem] = []  # folders, and files whose size was refused
+        self.unsupported = 0  # RAW and video files
+        self.mounts: list[str] = []  # folders that are on another drive than their parent
+        self.targets: set[str] = set()  # where links lead, whether or not anything is there
+        self._pending = deque(sorted(map(os.path.realpath, roots)))
+
+    def __iter__(self) -> Iterator[PhotoFile]:
+        listed: set[str] = set()
+        singles: set[str] = set()  # files that were named or linked to, which a folder may hold too
+        while self._pending:
+            path = self._pending.popleft()
+            if os.path.isfile(path):
+                singles.add(path)
+            elif path not in listed:
+                listed.add(path)
+                yield from self._folder(path)
+        for path in sorted(singles):
+            folder, name = os.path.dirname(path), os.path.basename(path).lower()
+            if folder not in listed or name.startswith(".") or not name.endswith(PHOTO_SUFFIXES):
+                with suppress(FileNotFoundError):
+                    yield self._file(path, os.stat(path))
+
+    def _folder(self, path: str) -> Iterator[PhotoFile]:
         try:
-            mode = os.stat(path).st_mode
-            if stat.S_ISDIR(mode):
-                os.scandir(path).close()
-        except FileNotFoundError:
-            raise UsageError(f"The path '{path}' does not exist.") from None
+            with os.scandir(path) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+            if os.stat(path).st_dev != os.stat(os.path.dirname(path)).st_dev:
+                self.mounts.append(path)
+            for entry in entries:
+                name = entry.name.lower()
+                if name.startswith("."):
+                    continue
+                if not entry.is_file(follow_symlinks=False):
+                    self._queue(entry, name)
+                elif name.endswith(PHOTO_SUFFIXES):
+                    try:
+                        status = entry.stat()
+                    except FileNotFoundError:  # deleted since the folder was listed
+                        continue
+                    except OSError as error:  # one bad file must not hide those after it
+                        self._note(entry.path, error)
+                        continue
+                    yield self._file(entry.path, status)
+                elif name.endswith(UNSUPPORTED_SUFFIXES):
+                    self.unsupported += 1
+        except (FileNotFoundError, NotADirectoryError):  # a link to nothing, or to a pipe
+            pass
         except OSError as error:
-            raise UsageError(f"Can't read {path}: {error.strerror}.") from None
-        if not (stat.S_ISDIR(mode) or stat.S_ISREG(mode)):
-            raise UsageError(f"{path} is neither a folder nor a regular file.")
-        roots.append(Path(path).resolve())
-    if not roots:
-        raise UsageError("Give at least one folder or photo to scan.")
-    return roots
+            self._note(path, error)
 
+    def _note(self, path: str, error: OSError) -> None:
+        self.unreadable.append(Problem(Path(path), error.strerror or str(error), may_pass=True))
 
-def walk(roots: Iterable[Path]) -> Iterator[PhotoFile | Problem]:
-    """Each photo once, under its real path. A root that is a file is a photo, whatever its name."""
-    pending = deque(sorted(map(str, roots)))
-    seen: set[str] = set()
-    while pending:
-        path = os.path.realpath(pending.popleft())
-        if path in seen:
-            continue
-        seen.add(path)
-        try:
-            if os.path.isdir(path):
-                yield from _folder(path, pending, seen)
-            elif os.path.isfile(path):  # not a pipe, nor a link to nothing
-                yield _file(path, os.stat(path))
-        except OSError as error:
-            yield Problem(Path(path), error.strerror or str(error), may_pass=True)
+    def _queue(self, entry: os.DirEntry[str], name: str) -> None:
+        if name in CLUTTER or entry.path.lower().endswith(PREVIEW_FOLDERS):
+            return
+        if entry.is_dir(follow_symlinks=False):
+            self._pending.append(entry.path)
+        elif entry.is_symlink() and (name.endswith(PHOTO_SUFFIXES) or not os.path.isfile(entry)):
+            target = os.path.realpath(entry)
+            if not os.path.islink(target):  # as the end of a loop of links is
+                self.targets.add(target)
+                self._pending.append(target)
 
-
-def _folder(path: str, pending: deque[str], seen: set[str]) -> Iterator[PhotoFile]:
-    """Yield a folder's own photos, and queue its folders and links."""
-    with os.scandir(path) as listing:
-        entries = sorted(listing, key=lambda entry: entry.name)
-    for entry in entries:
-        name = entry.name.lower()
-        if name.startswith(".") or name in CLUTTER:
-            continue
-        if entry.is_symlink():
-            if name.endswith(SUFFIXES) or os.path.isdir(entry):
-                pending.append(entry.path)
-        elif entry.is_dir():
-            pending.append(entry.path)
-        elif name.endswith(SUFFIXES) and entry.is_file() and entry.path not in seen:
-            seen.add(entry.path)
-            with suppress(FileNotFoundError):  # deleted since the folder was listed
-                yield _file(entry.path, entry.stat())
-
-
-def _file(path: str, status: os.stat_result) -> PhotoFile:
-    return PhotoFile(path, status.st_size, status.st_mtime_ns)
+    def _file(self, path: str, status: os.stat_result) -> PhotoFile:
+        self.photos += 1
+        # Editors that keep the time of modification can't keep that of the inode's change. The
+        # stamp fits a database's integer even when a camera's clock said 1601.
+        stamp = (31 * status.st_mtime_ns + status.st_ctime_ns) % 2**63
+        return PhotoFile(path, status.st_size, stamp)

@@ -11,7 +11,7 @@ STEPS = 5
 # |weight| has no curvature, so each step swaps it for the parabola that touches it there, or at
 # this many standard deviations if that is more. Less drives small weights to zero, and worsens the
 # pose.
-ROUNDED_TIP = 2.0
+ROUNDED_TIP = 1.0
 
 
 def descend(cost: Cost, start: Floats) -> Floats:

@@ -13,8 +13,9 @@ from indexer.methods.net import NetMethod
 from indexer.methods.pso import PsoMethod
 from indexer.methods.reading import Reading
 from indexer.methods.triangle import TriangleMethod
-from indexer.photos.decode import Photo, array_photo, read_photo
-from indexer.records import Face, StrPath
+from indexer.photos.decode import read_photo
+from indexer.photos.photo import Photo, array_photo
+from indexer.records import Analysis, Face, StrPath
 from indexer.scanning.settings import DEFAULT_METHOD, Method, Settings
 
 METHODS: dict[Method, type[NetMethod | PsoMethod | TriangleMethod]] = {
@@ -48,6 +49,13 @@ class Analyzer:
 
 
 analyzer_for = lru_cache(maxsize=4)(Analyzer)
+
+
+def analyse_file(settings: Settings, path: Path) -> Analysis:
+    analyzer = analyzer_for(settings)
+    photo = analyzer.open(path)
+    faces = tuple(reading.face for reading in analyzer.read(photo))
+    return Analysis(photo.width, photo.height, faces, photo.digest, photo.flaw)
 
 
 def analyze(

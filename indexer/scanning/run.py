@@ -1,33 +1,26 @@
-"""A scan: walk, skip what is unchanged, analyse the rest, and write it to the index."""
+"""A scan: walk, skip what is unchanged, take in the rest, and mark what is gone."""
 
 import os
 import time
 from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from indexer.errors import UsageError
+from indexer.errors import MissingExtraError, UsageError
 from indexer.index.database import Database
+from indexer.index.ledger import Ledger
 from indexer.index.writer import Writer
-from indexer.photos.walk import resolve_roots, walk
-from indexer.records import PhotoFile, Problem, StrPath
+from indexer.photos.presence import Presence
+from indexer.photos.walk import Walk
+from indexer.records import Problem, StrPath
+from indexer.scanning.roots import resolve, roots_after
 from indexer.scanning.settings import DEFAULT_METHOD, Method, Settings
+from indexer.scanning.summary import Summary
 
-
-@dataclass
-class Summary:
-    photos: int = 0  # analysed by this scan
-    faces: int = 0  # in those photos
-    faces_with_angle: int = 0
-    skipped: int = 0  # unchanged since an earlier scan
-    problems: list[Problem] = field(default_factory=list)
-    seconds: float = 0.0
-
-    @property
-    def unreadable(self) -> int:
-        return len(self.problems)
+if TYPE_CHECKING:
+    from indexer.scanning.crew import Crew
 
 
 def scan(
@@ -39,49 +32,64 @@ def scan(
     min_face: float | None = None,
     models: StrPath | None = None,
     shape_model: StrPath | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
     progress: bool = False,
 ) -> Summary:
-    """Index the photos under `paths`, which are folders or files. Creates the index if need be."""
+    """Index the photos under `paths`, which are folders or files. Creates the index if need be.
+
+    With `force`, the photos of a folder that is absent, empty or unreadable are marked as missing.
+    """
     start, summary = time.monotonic(), Summary()
-    roots = resolve_roots([paths] if isinstance(paths, str | os.PathLike) else paths)
+    places = resolve(paths, db)
     settings = Settings.choose(method, min_face, models, shape_model)
     if workers is not None and workers < 1:
         raise UsageError(f"The number of workers must be 1 or more, not {workers}.")
+    if workers is not None and scheduler is not None:
+        raise UsageError("A scheduler brings its own workers, so give it or a number, not both.")
     with (
         closing(Database(db, create=True)) as database,
         Writer(database, settings.recipe()) as writer,
     ):
-        listing = list(
-            tqdm(walk(roots), "Listing", unit=" files", leave=False, disable=not progress)
-        )
-        summary.problems = [found for found in listing if isinstance(found, Problem)]
-        files = writer.outdated([found for found in listing if isinstance(found, PhotoFile)])
-        summary.skipped = len(listing) - len(summary.problems) - len(files)
+        ledger, walk, seen = Ledger(database), Walk(places), set[int]()
+        listing = tqdm(walk, "Listing", unit=" files", leave=False) if progress else walk
+        files = ledger.outdated(listing, writer.recipe_id, seen)
+        summary.skipped, summary.unsupported = walk.photos - len(files), walk.unsupported
+        summary.problems += walk.unreadable
+
+        roots = roots_after(walk, places, ledger.roots())
+        # Links to files that are there need no second look, and there may be very many.
+        covered = [place for place in {*places, *walk.targets} if not os.path.isfile(place)]
+        ledger.note_walk(covered, roots, walk.unreadable)
+        presence = Presence([*roots, *places])
+        unseen = {path: None for place in covered for path in ledger.unseen(place, seen)}
+        del seen
         if files:
-            _analyse(files, settings, workers, writer, summary, progress)
+            # Imported here, so that a scan with nothing to do loads neither OpenCV nor a model.
+            from indexer.scanning.intake import Intake
+
+            with closing(_crew(settings, workers, scheduler, len(files))) as crew:
+                Intake(crew, ledger, writer, presence, unseen, summary, progress).take(files)
+
+        for path in unseen:
+            found = presence.look(path)
+            if isinstance(found, Problem) and not force:
+                if found not in summary.away:
+                    summary.away.append(found)
+            elif found is not True:
+                writer.mark_missing(path)
+                summary.missing += 1
     summary.seconds = time.monotonic() - start
     return summary
 
 
-def _analyse(
-    files: list[PhotoFile],
-    settings: Settings,
-    workers: int | None,
-    writer: Writer,
-    summary: Summary,
-    progress: bool,
-) -> None:
-    # Imported here, so that a scan with nothing to do loads neither OpenCV nor a model.
-    from indexer.scanning.workers import analyse_all
+def _crew(settings: Settings, workers: int | None, scheduler: str | None, photos: int) -> "Crew":
+    if scheduler is None:
+        from indexer.scanning.workers import LocalCrew
 
-    with closing(analyse_all([file.path for file in files], settings, workers)) as outcomes:
-        for n, outcome in tqdm(
-            outcomes, "Analysing", len(files), unit=" photos", disable=not progress
-        ):
-            writer.add(files[n], outcome)
-            if isinstance(outcome, Problem):
-                summary.problems.append(outcome)
-            else:
-                summary.photos += 1
-                summary.faces += len(outcome.faces)
-                summary.faces_with_angle += sum(face.yaw is not None for face in outcome.faces)
+        return LocalCrew(settings, workers, photos)
+    try:
+        from indexer.scanning.cluster import ClusterCrew
+    except ImportError:
+        raise MissingExtraError("A scan with a scheduler", "dask") from None
+    return ClusterCrew(settings, scheduler)

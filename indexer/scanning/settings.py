@@ -2,12 +2,13 @@
 
 import json
 import math
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from indexer.errors import UsageError
-from indexer.model_file import ModelFile
+from indexer.model_file import ModelFile, sha256
 from indexer.records import Recipe, StrPath
 from indexer.shipped import shipped
 
@@ -20,7 +21,7 @@ MODEL_FILES = {
     "triangle": ("detector.onnx", "confirmer.onnx", "skin.npy", "eye.onnx", "mouth.onnx"),
 }
 # Raise this when a change to the code changes what is stored. Scans then analyse every photo again.
-ANALYSIS_VERSION = 1
+ANALYSIS_VERSION = 2
 LEAST_MIN_FACE = 12
 FACES_ACROSS = 36  # by default, this many of the least face span the root of a photo's area
 
@@ -30,6 +31,7 @@ class Settings:
     method: Method
     min_face: float | None
     models: tuple[ModelFile, ...]
+    overrides: tuple[str | None, str | None]  # the folder of models and the shape model, if given
 
     @classmethod
     def choose(
@@ -58,7 +60,12 @@ class Settings:
             own["shape.npz"] = Path(shape_model)
         paths = [own.get(name) or shipped("models") / name for name in names]
         least = None if min_face is None else float(min_face)
-        return cls(method, least, tuple(map(ModelFile.at, paths)))
+        folder, shape = (None if p is None else os.path.abspath(p) for p in (models, shape_model))
+        return cls(method, least, tuple(map(ModelFile.at, paths)), (folder, shape))
+
+    def here(self) -> "Settings":
+        """The same choices, with this machine's copy of the shipped models."""
+        return self.choose(self.method, self.min_face, *self.overrides)
 
     def model(self, name: str) -> Path:
         return self.models[MODEL_FILES[self.method].index(name)].path
@@ -69,7 +76,7 @@ class Settings:
 
     def recipe(self) -> Recipe:
         names = MODEL_FILES[self.method]
-        digests = dict(zip(names, map(ModelFile.digest, self.models), strict=True))
+        digests = dict(zip(names, map(sha256, self.models), strict=True))
         settings = {"min_face": self.min_face, "version": ANALYSIS_VERSION}
         return Recipe(self.method, json.dumps(digests), json.dumps(settings))
 

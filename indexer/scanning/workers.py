@@ -1,88 +1,63 @@
-"""Analyses many photos on a pool of processes. A crash or a hang costs only its own photo."""
+"""A crew of processes on this machine."""
 
+import multiprocessing
 import os
-from collections import deque
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TypeAlias
+import signal
+import threading
+from concurrent.futures import Future
 
 import cv2
-from pebble import ProcessExpired, ProcessPool
+import pebble
 
-from indexer.errors import UnreadablePhotoError
-from indexer.records import Analysis, Problem
+from indexer.records import Problem
 from indexer.scanning.analysis import analyzer_for
+from indexer.scanning.crew import Crew, Job, T, run_chunk
 from indexer.scanning.settings import Settings
 
-Outcome: TypeAlias = Analysis | Problem
-
-CHUNK = 16  # photos a task: more spreads the cost of messages, fewer keeps the workers even
-TASK_SECONDS = 120
+pebble.CONSTS.sleep_unit = 0.02  # how long a pool takes to stop; the default doubles a small scan
 
 
-def analyse_all(
-    paths: Sequence[str], settings: Settings, workers: int | None
-) -> Generator[tuple[int, Outcome]]:
-    """Each path's place in `paths` and its outcome, as they finish."""
-    analyzer_for(settings)  # so that a bad model file is one error here, not one for each photo
-    workers = max(min(workers or _cores(), len(paths)), 1)
-    size = min(CHUNK, len(paths) // (4 * workers) + 1)
-    waiting = deque(range(len(paths))[n : n + size] for n in range(0, len(paths), size))
-    running: dict[Future[list[Outcome]], range] = {}
-    with _pool(workers) as pool:
-        while waiting or running:
-            while waiting and len(running) < 3 * workers:
-                chunk = waiting.popleft()
-                arguments = [settings, [paths[n] for n in chunk]]
-                running[pool.schedule(_analyse_chunk, arguments, timeout=TASK_SECONDS)] = chunk
-            for task in wait(running, return_when=FIRST_COMPLETED).done:
-                chunk = running.pop(task)
-                try:
-                    outcomes = task.result()
-                except (ProcessExpired, TimeoutError) as error:
-                    if len(chunk) > 1:  # find the one to blame
-                        waiting.extendleft(range(n, n + 1) for n in chunk)
-                        continue
-                    hung = isinstance(error, TimeoutError)
-                    cause = f"took over {TASK_SECONDS} seconds" if hung else "crashed its worker"
-                    outcomes = [Problem(Path(paths[chunk[0]]), cause, may_pass=True)]
-                yield from zip(chunk, outcomes, strict=True)
+class LocalCrew(Crew):
+    def __init__(self, settings: Settings, workers: int | None, photos: int) -> None:
+        analyzer_for(settings)  # so that a bad model file is one error here, not one for each photo
+        self._settings, self._size = settings, max(min(workers or cores(), photos), 1)
+        # OpenCV's threads are stopped first: a forked worker would wait for threads that it lacks.
+        self._threads = cv2.getNumThreads()
+        cv2.setNumThreads(1)
+        self._pool = start_pool(self._size)
+
+    def size(self) -> int:
+        return self._size
+
+    def submit(self, job: Job[T], paths: list[str], seconds: float) -> "Future[list[T | Problem]]":
+        return self._pool.schedule(run_chunk, [job, self._settings, paths], timeout=seconds)
+
+    def close(self) -> None:
+        stop_pool(self._pool)
+        cv2.setNumThreads(self._threads)
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@contextmanager
-def _pool(workers: int) -> Iterator[ProcessPool]:
-    # OpenCV's threads are stopped first: a forked worker would wait for threads that it lacks.
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    pool = ProcessPool(workers, initializer=_start_worker)
-    try:
-        yield pool
-    finally:
-        pool.stop()  # type: ignore[no-untyped-call]
-        pool.join()
-        cv2.setNumThreads(threads)
+def start_pool(workers: int, method: str | None = None) -> pebble.ProcessPool:
+    return pebble.ProcessPool(workers, 0, _start_worker, (), multiprocessing.get_context(method))
+
+
+def stop_pool(pool: pebble.ProcessPool) -> None:
+    pool.stop()  # type: ignore[no-untyped-call]
+    pool.join()
 
 
 def _start_worker() -> None:
     cv2.setNumThreads(1)
+    # Pebble's own handler is in Python, and so would wait for a stuck decoder.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
-def _analyse_chunk(settings: Settings, paths: list[str]) -> list[Outcome]:
-    return [_analyse(settings, Path(path)) for path in paths]
-
-
-def _analyse(settings: Settings, path: Path) -> Outcome:
-    analyzer = analyzer_for(settings)
-    try:
-        photo = analyzer.open(path)
-        return Analysis(photo.width, photo.height, tuple(r.face for r in analyzer.read(photo)))
-    except UnreadablePhotoError as error:
-        return error.problem
-    except Exception as error:  # out of memory, say: one photo must not end the scan
-        return Problem(path, f"its analysis failed: {error!r}", may_pass=True)
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,76 @@
+"""Parts of the space of poses: boxes of yaw, pitch and roll, and the names that people know."""
+
+import math
+import re
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, and_, false, literal_column, or_, true
+
+from indexer.errors import UsageError
+from indexer.index.cells import cells_within
+from indexer.index.ranges import Bounds
+from indexer.index.schema import faces
+
+
+class Box(NamedTuple):
+    """None is any angle, or the lack of one. A range whose ends are reversed holds nothing."""
+
+    yaw: Bounds | None = None
+    pitch: Bounds | None = None
+    roll: Bounds | None = None
+
+    def __and__(self, other: "Box") -> "Box":
+        both = zip(self, other, strict=True)
+        return Box(*((max(a[0], b[0]), min(a[1], b[1])) if a and b else a or b for a, b in both))
+
+    def mirrored(self) -> "Box":
+        yaw, roll = (ends and (-ends[1], -ends[0]) for ends in (self.yaw, self.roll))
+        return Box(yaw, self.pitch, roll)
+
+
+def _sided(name: str, yaw: Bounds, pitch: Bounds | None = None) -> dict[str, list[Box]]:
+    left, right = Box(yaw, pitch).mirrored(), Box(yaw, pitch)
+    return {name: [left, right], f"{name}-left": [left], f"{name}-right": [right]}
+
+
+# Left and right are the image's: the way that the nose points.
+POSES = {
+    **_sided("frontal", (0, 15), (-15, 15)),
+    **_sided("three-quarter", (25, 59.9)),
+    **_sided("profile", (60, math.inf)),
+    "up": [Box(pitch=(20, math.inf))],
+    "down": [Box(pitch=(-math.inf, -20))],
+    "passport": [Box((-5, 5), (-5, 5), (-8, 8))],
+}
+
+
+def named_pose(name: str) -> list[Box]:
+    words = sorted(re.split(r"[-_ ]+", str(name).strip().lower()))
+    for known, boxes in POSES.items():
+        if sorted(known.split("-")) == words:
+            return boxes
+    raise UsageError(f"There is no pose {name!r}. Choose from: {', '.join(POSES)}.")
+
+
+def within(boxes: list[Box]) -> ColumnElement[bool]:
+    def holds(box: Box) -> ColumnElement[bool]:
+        ranges = box._asdict().items()
+        return and_(true(), *(faces.c[angle].between(*ends) for angle, ends in ranges if ends))
+
+    return or_(false(), *map(holds, boxes))
+
+
+def cells_of(boxes: list[Box]) -> set[int]:
+    return {cell for box in boxes for cell in cells_within(box.yaw, box.pitch)}
+
+
+def filed_in(cells: set[int], boxes: list[Box]) -> ColumnElement[bool]:
+    """A condition that the pose index serves: these cells, and the span of the boxes' rolls."""
+    # The numbers are our own, and thousands of them are far quicker to write than to bind.
+    listed = faces.c.cell.op("IN", is_comparison=True)(
+        literal_column(f"({','.join(map(str, sorted(cells or {-1})))})")
+    )
+    rolls = [box.roll for box in boxes if box.roll]
+    if not rolls or len(rolls) < len(boxes):
+        return listed
+    return listed & faces.c.roll.between(min(rolls)[0], max(high for _, high in rolls))

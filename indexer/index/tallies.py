@@ -1,0 +1,59 @@
+"""Counts over a selection."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import BigInteger, case, cast, distinct, exists, func, literal_column, select
+
+from indexer.index.database import Database
+from indexer.index.filters import Selection
+from indexer.index.regions import POSES, within
+from indexer.index.rows import at_or_inside
+from indexer.index.schema import faces, photos, recipes
+
+CELLS = 10_000  # more than any cell's number
+
+
+def faces_by_cell(database: Database, selection: Selection) -> dict[int, int]:
+    query = select(faces.c.cell + 0, func.count()).select_from(faces.join(photos))
+    # The sum keeps SQLite from going through the pose index, and so all over the table.
+    query = query.where(*selection.conditions()).group_by(literal_column("1"))
+    return {row[0]: row[1] for row in database.rows(query)}
+
+
+def faces_by_pose(
+    database: Database, selection: Selection, names: list[str]
+) -> tuple[int, list[int]]:
+    """The photos that the faces are in, and the faces in each named pose."""
+    counts = (func.count(case((within(POSES[name]), 1))) for name in names)
+    query = select(func.count(distinct(faces.c.photo_id)), *counts).select_from(faces.join(photos))
+    ((photo_count, *by_pose),) = database.rows(query.where(*selection.conditions()))
+    return photo_count, by_pose
+
+
+def photos_by_state(database: Database, selection: Selection) -> tuple[int, int, int, int]:
+    """In the selection's folder: those that are there; with no face; with a problem; missing."""
+    there = ~photos.c.missing
+    states = (
+        there,
+        there & (photos.c.face_count == 0),
+        there & photos.c.problem.is_not(None),
+        ~there,
+    )
+    query = select(*(func.count(case((state, 1))) for state in states))
+    if selection.under is not None:
+        query = query.where(at_or_inside(photos.c.path, selection.under))
+    ((present, faceless, problems, missing),) = database.rows(query)
+    return present, faceless, problems, missing
+
+
+def ids_and_cells(database: Database, selection: Selection) -> Iterator[int]:
+    """Each face's id times `CELLS`, plus its cell: one number is twice as quick to read as two."""
+    query = select(cast(faces.c.id, BigInteger) * CELLS + faces.c.cell).select_from(
+        faces.join(photos)
+    )
+    return (number for (number,) in database.rows(query.where(*selection.conditions())))
+
+
+def uses_method(database: Database, method: str) -> bool:
+    used = exists().where(photos.c.recipe_id == recipes.c.id, ~photos.c.missing)
+    return database.count(select(recipes.c.id).where(recipes.c.method == method, used), 1) > 0

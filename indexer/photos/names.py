@@ -1,0 +1,19 @@
+"""What a file's or a folder's name says of it. Every name here is in lower case."""
+
+PHOTO_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jif", ".jfif", ".mpo", ".png", ".apng", ".webp", ".tif", ".tiff"),
+    *(".bmp", ".dib", ".gif", ".avif", ".heic", ".heif", ".hif"),
+)
+# RAW and video files: not read, but their owner should hear of that.
+UNSUPPORTED_SUFFIXES = (
+    *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".gpr", ".iiq", ".kdc"),
+    *(".mef", ".mos", ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".rwl"),
+    *(".sr2", ".srf", ".srw", ".x3f", ".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov"),
+    *(".mp4", ".mpeg", ".mpg", ".mts", ".webm", ".wmv"),
+)
+# Thumbnails, bins and snapshots, besides every name that starts with a dot.
+CLUTTER = {
+    *("@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot", "$recycle.bin"),
+    *("__macosx", "lost+found", "network trash folder", "recycler", "system volume information"),
+}
+PREVIEW_FOLDERS = (".lrdata", ".photoslibrary/resources")  # Lightroom's, and Apple Photos'

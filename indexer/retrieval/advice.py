@@ -1,0 +1,41 @@
+"""Says why a query found nothing, or less than it might, and what to do about that."""
+
+from sqlalchemy import select
+
+from indexer.index.database import Database
+from indexer.index.filters import Selection
+from indexer.index.schema import faces, photos
+from indexer.index.tallies import uses_method
+
+TRIANGLE_YAW = 45  # that method stores no more
+
+
+def unstored_angles(database: Database, selection: Selection, ranked: bool) -> str | None:
+    """A warning, if the query turns on something that some photos' method did not store."""
+    beyond = any(
+        box.pitch or (box.yaw and (box.yaw[0] > TRIANGLE_YAW or box.yaw[1] < -TRIANGLE_YAW))
+        for box in selection.plain
+    )
+    needs_net = ranked or beyond or selection.most_uncertainty is not None
+    if needs_net and uses_method(database, "triangle"):
+        return (
+            "The triangle method stores no pitch, no uncertainty and no yaw much past 30°, so the "
+            "photos that it analysed are left out. Scan them again with --method net."
+        )
+    return None
+
+
+def why_empty(database: Database, selection: Selection) -> str:
+    if not database.count(select(photos.c.id).where(*selection.of_places()), 1):
+        if selection.missing:
+            return "No photo is marked as missing. A scan marks those that it finds to be gone."
+        where = f" under {selection.under}" if selection.under else ""
+        return f"The index holds no photo{where}. Add some with `indexer scan FOLDER`."
+    if selection.faceless:
+        return "No photo is without a face."
+    if not database.count(select(faces.c.id), 1):
+        return "The index holds no face. If the faces are small, scan again with --min-face 12."
+    return (
+        "No face matches. Widen a range or drop a filter; `indexer stats` shows which poses the "
+        "index holds, and --near YAW,PITCH gives the closest."
+    )

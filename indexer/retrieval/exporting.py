@@ -1,0 +1,154 @@
+"""Writes chosen faces to a folder: as crops, or as copies of their photos or links to them."""
+
+import os
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count, islice
+from pathlib import Path
+from typing import Literal, TextIO, TypeAlias, get_args
+
+from indexer.errors import UnreadablePhotoError, UsageError
+from indexer.photos.crops import MARGIN, crop_side, jpeg, square_crop
+from indexer.photos.decode import read_photo
+from indexer.photos.source import digest_of, opened
+from indexer.records import IndexedFace, Problem, StrPath
+from indexer.retrieval.rows import csv_writer, row_of
+
+Kind: TypeAlias = Literal["crops", "copies", "links"]
+Item: TypeAlias = IndexedFace | Path
+
+WINDOW = 1000  # faces at a time: those of one photo among them share one decoding
+THREADS = min(os.cpu_count() or 1, 8)  # each may hold a whole photo
+MOST_SIZE = 8192
+STEM_BYTES = 120  # of the photo's own name that are kept
+QUALITY = 95
+CHANGED = "changed since it was scanned: scan it again"
+
+
+@dataclass
+class Exported:
+    files: int = 0
+    manifest: Path | None = None  # None if there was nothing to export
+    problems: list[Problem] = field(default_factory=list)
+
+
+def export(
+    chosen: Iterable[Item],
+    folder: StrPath,
+    *,
+    kind: Kind = "crops",
+    size: int | None = None,
+    margin: float = MARGIN,
+) -> Exported:
+    """`chosen` is faces from a query or a sample, or for copies and links, also photos' paths.
+
+    Each file's name starts with a new number, and no file that exists is written to.
+    """
+    if kind not in get_args(Kind):
+        raise UsageError(f"Can't export {kind!r}. Choose from: {', '.join(get_args(Kind))}.")
+    if not (0 <= margin <= 10 and (size is None or 1 <= size <= MOST_SIZE)):
+        raise UsageError(f"The margin must be 0 to 10, and the size 1 to {MOST_SIZE} pixels.")
+    if kind != "crops" and (size, margin) != (None, MARGIN):
+        raise UsageError(f"A size and a margin are for crops, and {kind} are whole photos.")
+    out, items = Path(folder), iter(chosen)
+    if out.exists() and not out.is_dir():
+        raise UsageError(f"{out} is a file. Give a folder to export into.")
+    if not (window := list(islice(items, WINDOW))):
+        return Exported()
+    if kind == "crops" and isinstance(window[0], Path):
+        raise UsageError("These photos have no face to crop. Export them --as copies or links.")
+    out.mkdir(parents=True, exist_ok=True)
+    job = _Job(out, kind, size, margin)
+    with _new_manifest(out) as manifest, ThreadPoolExecutor(THREADS) as pool:
+        write_row = csv_writer(manifest, "file")
+        try:
+            while window:
+                for name, item in job.write(window, pool):
+                    write_row(row_of(item) | {"file": name})
+                manifest.flush()
+                window = list(islice(items, WINDOW))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return Exported(job.files, Path(manifest.name), [*job.problems.values()])
+
+
+def _new_manifest(folder: Path) -> TextIO:
+    for n in count(1):
+        name = "manifest.csv" if n == 1 else f"manifest-{n}.csv"
+        with suppress(FileExistsError):
+            return open(folder / name, "x", encoding="utf-8", errors="surrogateescape", newline="")
+    raise AssertionError
+
+
+class _Job:
+    def __init__(self, folder: Path, kind: Kind, size: int | None, margin: float) -> None:
+        self._folder, self._kind, self._size, self._margin = folder, kind, size, margin
+        taken = (re.match(r"(\d{6,9})-", name) for name in os.listdir(folder))
+        self._numbers = count(1 + max((int(match[1]) for match in taken if match), default=0))
+        self._whole: dict[Path, str] = {}  # the name of each photo that was copied or linked
+        self.problems: dict[Path, Problem] = {}
+        self.files = 0
+
+    def write(self, items: list[Item], pool: ThreadPoolExecutor) -> list[tuple[str, Item]]:
+        """Each item that now has a file, with that file's name."""
+        named, work = [], defaultdict(list)
+        for item in items:
+            path = item if isinstance(item, Path) else item.path
+            if not (name := self._whole.get(path)):
+                name = self._name(path)
+                work[path].append((name, item))
+                if self._kind != "crops":
+                    self._whole[path] = name
+            named.append((name, item, path))
+        for path, problem in zip(work, pool.map(self._try, work, work.values()), strict=True):
+            if problem:
+                self.problems[path] = problem
+            else:
+                self.files += len(work[path])
+        return [(name, item) for name, item, path in named if path not in self.problems]
+
+    def _name(self, path: Path) -> str:
+        stem = os.fsencode(path.stem)[:STEM_BYTES].decode(errors="ignore")
+        stem = re.sub(r"[^\w.-]", "_", stem)  # so that any file system and any shell takes it
+        suffix = ".jpg" if self._kind == "crops" else re.sub(r"[^\w.]", "_", path.suffix[:16])
+        return f"{next(self._numbers):06}-{stem}{suffix}"
+
+    def _try(self, path: Path, wanted: list[tuple[str, Item]]) -> Problem | None:
+        """A fault in the photo is returned. One in the writing, such as a full disk, is raised."""
+        try:
+            if self._kind == "crops":
+                self._crop(path, {n: face for n, face in wanted if isinstance(face, IndexedFace)})
+            else:
+                self._bring(path, *wanted[0])
+        except UnreadablePhotoError as error:
+            return error.problem
+        return None
+
+    def _crop(self, path: Path, faces: dict[str, IndexedFace]) -> None:
+        least = min(crop_side(face, self._margin) for face in faces.values())
+        photo = read_photo(path, lambda *_: least / self._size if self._size else 1)
+        _check(path, next(iter(faces.values())), photo.digest)
+        for name, face in faces.items():
+            content = jpeg(square_crop(photo, face, self._margin), self._size, QUALITY)
+            with open(self._folder / name, "xb") as file:
+                file.write(content)
+
+    def _bring(self, path: Path, name: str, item: Item) -> None:
+        with opened(path) as source:
+            digest = digest_of(source)
+        _check(path, item, digest)
+        if self._kind == "links":
+            (self._folder / name).symlink_to(path.absolute())
+        else:
+            (self._folder / name).touch(exist_ok=False)
+            shutil.copy2(path, self._folder / name)
+
+
+def _check(path: Path, item: Item, digest: bytes | None) -> None:
+    if isinstance(item, IndexedFace) and item.digest not in (None, digest):
+        raise UnreadablePhotoError(path, CHANGED)

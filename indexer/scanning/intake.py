@@ -1,0 +1,110 @@
+"""Takes new and changed files into the index: by their content if it is known, else by analysis."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tqdm import tqdm
+
+from indexer.index.ledger import Ledger
+from indexer.index.writer import Writer
+from indexer.photos.presence import Presence
+from indexer.photos.source import digest_of, opened
+from indexer.records import Analysis, PhotoFile, Problem
+from indexer.scanning.analysis import analyse_file
+from indexer.scanning.crew import Crew, Job, T
+from indexer.scanning.settings import Settings
+from indexer.scanning.summary import Summary
+
+
+def digest_file(_: Settings, path: Path) -> bytes:
+    with opened(path) as source:
+        return digest_of(source)
+
+
+@dataclass
+class Intake:
+    crew: Crew
+    ledger: Ledger
+    writer: Writer
+    presence: Presence
+    unseen: dict[str, None]  # paths that the walk did not find; those that moved are taken out
+    summary: Summary
+    progress: bool
+
+    def take(self, files: list[PhotoFile]) -> None:
+        # Only a file with the size of another can be a copy, so only those are read twice.
+        counts = Counter(file.size for file in files)
+        known = self.ledger.known_sizes(counts)
+        alike = known | {size for size, count in counts.items() if count > 1}
+        del counts
+        firsts, copies = self._recognise([file for file in files if file.size in alike], known)
+        firsts += (file for file in files if file.size not in alike)
+        firsts.sort(key=lambda file: file.path)
+        for file, outcome in self._run("Analysing", analyse_file, firsts):
+            self._add(file, outcome)
+            if isinstance(outcome, Analysis):
+                self.summary.photos += 1
+                self.summary.faces += len(outcome.faces)
+                self.summary.faces_with_angle += sum(f.yaw is not None for f in outcome.faces)
+            digest, others = copies.pop(file.path, (None, ()))
+            for other in others:
+                if isinstance(outcome, Problem):
+                    self._add(other, replace(outcome, path=Path(other.path)))
+                elif outcome.digest == digest:  # else the first has changed: leave it to next time
+                    self._add(other, outcome)
+                    self.summary.recognised += 1
+
+    def _recognise(
+        self, files: list[PhotoFile], known_sizes: set[int]
+    ) -> tuple[list[PhotoFile], dict[str, tuple[bytes, list[PhotoFile]]]]:
+        """Index those whose content is known.
+
+        Returns one file for each new content; and by the path of that, its digest and its copies.
+        """
+        firsts: dict[bytes, PhotoFile] = {}
+        copies: dict[str, tuple[bytes, list[PhotoFile]]] = {}
+        traced: set[bytes] = set()
+        for file, digest in self._run("Comparing", digest_file, files):
+            if isinstance(digest, Problem):
+                self._add(file, digest)
+                continue
+            if digest in firsts:
+                copies.setdefault(firsts[digest].path, (digest, []))[1].append(file)
+                continue
+            analysis = None
+            if file.size in known_sizes:
+                if digest not in traced:
+                    traced.add(digest)
+                    self._mark_old_paths(digest)
+                analysis = self.ledger.recall(digest, self.writer.recipe_id)
+            if analysis:
+                self._add(file, analysis)
+                self.summary.recognised += 1
+            else:
+                firsts[digest] = file
+        return list(firsts.values()), copies
+
+    def _mark_old_paths(self, digest: bytes) -> None:
+        """The content has turned up, so it has moved from wherever it can't be found."""
+        for path in self.ledger.copies(digest):
+            if self.presence.look(path) is not True:
+                self.writer.mark_missing(path)
+                self.unseen.pop(path, None)
+                self.summary.missing += 1
+
+    def _run(
+        self, title: str, job: Job[T], files: list[PhotoFile]
+    ) -> Iterator[tuple[PhotoFile, T | Problem]]:
+        outcomes = self.crew.run(job, [file.path for file in files])
+        hidden = not (self.progress and files)
+        for n, outcome in tqdm(outcomes, title, len(files), False, unit=" photos", disable=hidden):
+            yield files[n], outcome
+
+    def _add(self, file: PhotoFile, outcome: Analysis | Problem) -> None:
+        self.writer.add(file, outcome)
+        if isinstance(outcome, Problem):
+            self.summary.problems.append(outcome)
+        elif outcome.flaw:
+            self.summary.problems.append(Problem(Path(file.path), outcome.flaw))
