@@ -26,9 +26,7 @@ def with_example_read(order: Group) -> Group:
     return order | {"like": None, "face": None, "near": near}
 
 
-def advise(
-    index: "Index", count: int, filters: Group, order: Group | None = None
-) -> None:
+def advise(index: "Index", count: int, filters: Group, order: Group | None = None) -> None:
     order = order or {}
     empty, ranked = not count and order.get("limit") != 0, order.get("near") is not None
     if message := index.advice(empty, ranked, **filters):

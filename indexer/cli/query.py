@@ -1,6 +1,5 @@
 """`indexer query`"""
 
-
 from indexer.cli.choosing import advise, with_example_read
 from indexer.cli.filters import Group, with_groups
 from indexer.cli.formats import ROW_WRITERS, chosen_format, write_paths
@@ -10,7 +9,11 @@ from indexer.retrieval.rows import row_of
 
 @with_groups
 def query(
-    filters: Group, order: Group, form: FormatOption = "table", print0: Print0 = False, db: Db = None
+    filters: Group,
+    order: Group,
+    form: FormatOption = "table",
+    print0: Print0 = False,
+    db: Db = None,
 ) -> None:
     """List faces by their angles, in degrees, or by their nearness to an example.
 

@@ -95,7 +95,9 @@ class Ledger:
     def everything(self) -> Iterator[tuple[str, bool, bytes | None]]:
         """Each photo's path, whether it is marked as missing, and its digest."""
         query = select(photos.c.path, photos.c.missing, photos.c.digest).order_by(photos.c.path)
-        return ((os.fsdecode(row.path), row.missing, row.digest) for row in self._database.rows(query))
+        return (
+            (os.fsdecode(row.path), row.missing, row.digest) for row in self._database.rows(query)
+        )
 
     def forget(self, paths: list[str]) -> None:
         """Delete these photos and their faces, and any root that is then left with no photo."""

@@ -104,5 +104,7 @@ def photo_by_id(database: Database, photo_id: int) -> tuple[Path, Analysis] | No
     for photo in list(database.rows(query)):
         own = select_faces(false()).where(faces.c.photo_id == photo_id).order_by(faces.c.id)
         found = tuple(map(indexed_face, database.rows(own)))
-        return Path(os.fsdecode(photo.path)), Analysis(photo.width, photo.height, found, photo.digest)
+        return Path(os.fsdecode(photo.path)), Analysis(
+            photo.width, photo.height, found, photo.digest
+        )
     return None

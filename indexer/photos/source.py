@@ -40,3 +40,9 @@ def digest_of(source: BinaryIO) -> bytes:
         return xxh3_128(source.getvalue()).digest()
     source.seek(0)
     return hashlib.file_digest(source, xxh3_128).digest()  # type: ignore[call-overload]
+
+
+def check_unchanged(path: Path, scanned: bytes | None, now: bytes | None) -> None:
+    """Its rows would not fit other content. Both are digests; a row may have none."""
+    if scanned not in (None, now):
+        raise UnreadablePhotoError(path, "changed since it was scanned: scan it again")

@@ -15,7 +15,7 @@ from typing import Literal, TextIO, TypeAlias, get_args
 from indexer.errors import UnreadablePhotoError, UsageError
 from indexer.photos.crops import MARGIN, crop_side, jpeg, square_crop
 from indexer.photos.decode import read_photo
-from indexer.photos.source import digest_of, opened
+from indexer.photos.source import check_unchanged, digest_of, opened
 from indexer.records import IndexedFace, Problem, StrPath
 from indexer.retrieval.rows import csv_writer, row_of
 
@@ -27,7 +27,6 @@ THREADS = min(os.cpu_count() or 1, 8)  # each may hold a whole photo
 MOST_SIZE = 8192
 STEM_BYTES = 120  # of the photo's own name that are kept
 QUALITY = 95
-CHANGED = "changed since it was scanned: scan it again"
 
 
 @dataclass
@@ -132,7 +131,7 @@ class _Job:
     def _crop(self, path: Path, faces: dict[str, IndexedFace]) -> None:
         least = min(crop_side(face, self._margin) for face in faces.values())
         photo = read_photo(path, lambda *_: least / self._size if self._size else 1)
-        _check(path, next(iter(faces.values())), photo.digest)
+        check_unchanged(path, next(iter(faces.values())).digest, photo.digest)
         for name, face in faces.items():
             content = jpeg(square_crop(photo, face, self._margin), self._size, QUALITY)
             with open(self._folder / name, "xb") as file:
@@ -141,14 +140,9 @@ class _Job:
     def _bring(self, path: Path, name: str, item: Item) -> None:
         with opened(path) as source:
             digest = digest_of(source)
-        _check(path, item, digest)
+        check_unchanged(path, None if isinstance(item, Path) else item.digest, digest)
         if self._kind == "links":
             (self._folder / name).symlink_to(path.absolute())
         else:
             (self._folder / name).touch(exist_ok=False)
             shutil.copy2(path, self._folder / name)
-
-
-def _check(path: Path, item: Item, digest: bytes | None) -> None:
-    if isinstance(item, IndexedFace) and item.digest not in (None, digest):
-        raise UnreadablePhotoError(path, CHANGED)

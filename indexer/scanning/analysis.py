@@ -34,9 +34,9 @@ class Analyzer:
         self._finder, self._method = FaceFinder(detector, confirmer), METHODS[settings.method](*own)
 
     def open(self, path: Path) -> Photo:
-        return read_photo(path, self._most_shrink, self._method.NEEDS_COLOUR)
+        return read_photo(path, self.most_shrink, self._method.NEEDS_COLOUR)
 
-    def _most_shrink(self, width: int, height: int) -> float:
+    def most_shrink(self, width: int, height: int) -> float:
         return self._settings.least_face(width, height) / DECODED_FACE
 
     def read(self, photo: Photo) -> list[Reading]:

@@ -1,0 +1,1 @@
+"""The gallery: a server, and the page that it serves."""

@@ -1,0 +1,79 @@
+// The coverage map, on which a dragged rectangle is a range of yaw and of pitch.
+
+import { ARROWS, ask, byId, clamp, degrees, element, onDrag, place } from "./common.js";
+
+/** Calls `onRange` with the two ranges. Returns what shows a query, and the head's angles. */
+export function makeMap(onRange) {
+  const map = byId("map");
+  const [range, mark] = ["range", "mark"].map((className) => element("div", { className, hidden: true }));
+  let [axes, counted, last, anchor, cursor] = [null, null, null, null, null];
+
+  function choose(cell, widen) {
+    cursor = [clamp(cell[0], 0, axes.yaws.length - 1), clamp(cell[1], 0, axes.pitches.length - 1)];
+    anchor = widen && anchor ? anchor : cursor;
+    const [yaw, pitch] = [axes.yaws, axes.pitches].map((centres, n) => {
+      const [low, high] = [centres[anchor[n]], centres[cursor[n]]].sort((a, b) => a - b);
+      const open = (centre, sign) => centre === sign * Math.max(...centres); // it holds all beyond it
+      return `${open(low, -1) ? "" : low - axes.step / 2}..${open(high, 1) ? "" : high + axes.step / 2}`;
+    });
+    onRange({ yaw, pitch });
+  }
+
+  onDrag(map, (first) => {
+    if (!axes) return null;
+    const { left, top, width, height } = map.getBoundingClientRect();
+    const cell = (event) => [
+      Math.floor(((event.clientX - left) / width) * axes.yaws.length),
+      Math.floor(((event.clientY - top) / height) * axes.pitches.length),
+    ];
+    choose(cell(first), first.shiftKey);
+    return (event) => choose(cell(event), true);
+  });
+  map.addEventListener("keydown", (event) => {
+    if (!(event.key in ARROWS && axes)) return;
+    event.preventDefault();
+    anchor ??= cursor = [axes.yaws.indexOf(0), axes.pitches.indexOf(0)];
+    choose(cursor.map((at, n) => at + ARROWS[event.key][n]), event.shiftKey);
+  });
+
+  async function count(filters) {
+    counted = filters;
+    const found = await ask(`/api/coverage?${filters}`).catch(() => null); // the grid says why
+    if (!found || counted !== filters) return;
+    axes = found;
+    const counts = new Map(found.bins.map((bin) => [`${bin.yaw},${bin.pitch}`, bin.faces]));
+    const most = Math.max(1, ...counts.values());
+    const bins = found.pitches.flatMap((pitch) => found.yaws.map((yaw) => {
+      const faces = counts.get(`${yaw},${pitch}`) ?? 0;
+      const title = `yaw ${degrees(yaw)}, pitch ${degrees(pitch)}: ${faces.toLocaleString()}`;
+      const bin = element("div", { className: "bin", title });
+      const level = Math.log(faces + 1) / Math.log(most + 1);
+      if (faces) bin.style.background = `hsl(${205 - 35 * level} 52% ${22 + 44 * level ** 1.5}%)`;
+      return bin;
+    }));
+    map.style.gridTemplateColumns = `repeat(${found.yaws.length}, 1fr)`;
+    map.replaceChildren(...bins, range, mark);
+    byId("total").textContent = `${found.faces.toLocaleString()} face${found.faces === 1 ? "" : "s"}`;
+    overlay(...last);
+  }
+
+  function overlay(query, angles) {
+    const across = (yaw) => clamp(0.5 + yaw / axes.step / axes.yaws.length, 0, 1);
+    const down = (pitch) => clamp(0.5 - pitch / axes.step / axes.pitches.length, 0, 1);
+    const [yaws, pitches] = ["yaw", "pitch"].map((name) =>
+      (query.get(name) ?? "..").split("..").map((end, n) => (end.trim() ? parseFloat(end) : n ? 180 : -180)));
+    const [[left, right], [bottom, top]] = [yaws.map(across), pitches.map(down)];
+    range.hidden = !query.has("yaw") && !query.has("pitch");
+    mark.hidden = !query.has("near");
+    place(range, left, top, right - left, bottom - top);
+    place(mark, across(angles[0]), down(angles[1]));
+  }
+
+  return (query, angles) => {
+    last = [query, angles];
+    const kept = ["under", "faces", "min_size", "max_uncertainty", "missing"];
+    const filters = new URLSearchParams([...query].filter(([name]) => kept.includes(name))).toString();
+    if (filters !== counted) count(filters);
+    if (axes) overlay(query, angles);
+  };
+}
