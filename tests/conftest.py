@@ -1,15 +1,20 @@
+import io
 import os
 import subprocess
 import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from uuid import uuid4
 
+import psycopg
 import pytest
+from helpers import environment
 from hypothesis import settings
 from matplotlib.cbook import get_sample_data
 from PIL import Image
 from skimage import data
+from sqlalchemy import make_url
 
 from indexer.index.database import Database
 from indexer.index.writer import Writer
@@ -20,10 +25,24 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def db(tmp_path, monkeypatch):
+def db(request, tmp_path, monkeypatch):
     """The default index, so that no test touches the real one."""
-    monkeypatch.setenv("INDEXER_DB", str(tmp_path / "index.db"))
-    return tmp_path / "index.db"
+    on_server = getattr(request, "param", None) == "postgres"
+    place = request.getfixturevalue("postgres") if on_server else tmp_path / "index.db"
+    monkeypatch.setenv("INDEXER_DB", str(place))
+    return place
+
+
+@pytest.fixture
+def postgres():
+    """The URL of a new, empty database on the test server."""
+    if not (server := os.environ.get("INDEXER_TEST_POSTGRES")):
+        pytest.skip("INDEXER_TEST_POSTGRES is not set")
+    name = f"indexer_test_{uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield make_url(server).set(database=name).render_as_string(hide_password=False)
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture(scope="session")
@@ -53,6 +72,20 @@ def library(tmp_path, astronaut, hopper):
 
 
 @pytest.fixture
+def many(tmp_path, astronaut):
+    """Makes a folder of portraits, no two of which have the same content or size."""
+
+    def make(count):
+        (folder := tmp_path / "many").mkdir()
+        astronaut.crop((100, 0, 356, 256)).save(buffer := io.BytesIO(), "JPEG")
+        for n in range(count):
+            (folder / f"{n:04}.jpg").write_bytes(buffer.getvalue() + bytes(n))
+        return folder
+
+    return make
+
+
+@pytest.fixture
 def cli(tmp_path):
     def run(*arguments, module="indexer", status=0):
         done = subprocess.run(
@@ -61,13 +94,30 @@ def cli(tmp_path):
             encoding="utf-8",
             errors="surrogateescape",
             cwd=tmp_path,
-            env=os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)},
+            env=environment(),
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr
         return done
 
     return run
+
+
+@pytest.fixture
+def serve():
+    """Starts the gallery on the default index, and returns its address."""
+    servers = []
+
+    def start():
+        command = [sys.executable, "-m", "indexer", "serve", "--port", "0"]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        servers.append(subprocess.Popen(command, env=environment(), text=True, **pipes))
+        return servers[-1].stdout.readline().strip()
+
+    yield start
+    for server in servers:
+        server.terminate()
+        assert "Traceback" not in server.communicate()[1]
 
 
 @pytest.fixture

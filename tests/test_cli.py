@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from helpers import on_both_databases
 from PIL import Image
 
 from indexer import Points
@@ -48,6 +49,7 @@ def test_every_format_gives_the_same_rows(cli, fill):
     assert out["paths"] == "/a.jpg\n"
 
 
+@on_both_databases
 def test_odd_file_names_stay_text_in_every_format(cli, fill):
     fill({name: [{}] for name in ODD_NAMES})
     rows = json.loads(cli("query", "--format", "json").stdout)
@@ -73,6 +75,11 @@ def test_an_empty_result_is_still_well_formed_and_says_why(cli, fill):
         (["query", "--yaw", "30..-30"], 2, "-30..30"),
         (["query", "--roll", "left"], 2, "such as -15..15"),
         (["query", "--format", "xml"], 2, "jsonl"),
+        (["query", "--pose", "sideways"], 2, "three-quarter-left"),
+        (["query", "--faces", "many"], 2, "such as 0, 1, 2..5"),
+        (["prune"], 1, "indexer scan"),
+        (["serve"], 1, "indexer scan"),
+        (["scan", ""], 2, "does not exist"),
         (["query"], 1, "indexer scan"),
         (["scan", "nowhere"], 2, "'nowhere' does not exist"),
         (["scan", ".", "--models", "."], 2, "none of the files"),

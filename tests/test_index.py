@@ -1,15 +1,18 @@
 import math
-import sqlite3
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from helpers import free_port, on_both_databases, problems, rows
 from hypothesis import given
 from hypothesis import strategies as st
+from sqlalchemy import NullPool, create_engine, inspect, make_url, text
 
 from indexer import Index, IndexerError, UsageError
 from indexer.index import schema
@@ -18,58 +21,20 @@ from indexer.index.location import locate
 from indexer.index.ranges import bounds
 from indexer.shipped import shipped
 
-PHOTOS = {
-    "/a.jpg": [{"yaw": -15.0}, {"yaw": 15.0, "roll": 30.0, "w": 90}],
-    "/b.jpg": [{"yaw": 15.1, "pitch": -20.0, "uncertainty": 9.0}],
-    "/c.jpg": [{"yaw": None, "pitch": None, "roll": None, "uncertainty": None}],
-    "/d.jpg": [],
-}
-
 
 def sql(db, statement):
-    with closing(sqlite3.connect(db)) as connection, connection:
-        return connection.execute(statement).fetchall()
+    with engine(db).begin() as connection:
+        result = connection.exec_driver_sql(statement)
+        return result.all() if result.returns_rows else None
+
+
+def engine(db):
+    url = f"sqlite:///{db}" if isinstance(db, Path) else db.replace(":", "+psycopg:", 1)
+    return create_engine(url, poolclass=NullPool)
 
 
 def create(db):
     Database(db, create=True).close()
-
-
-@pytest.mark.parametrize(
-    ("filters", "yaws"),
-    [
-        ({}, [-15, 15, 15.1, None]),
-        ({"yaw": (-15, 15)}, [-15, 15]),
-        ({"yaw": "15.."}, [15, 15.1]),
-        ({"yaw": (None, None)}, [-15, 15, 15.1]),
-        ({"yaw": "0..", "roll": "..10"}, [15.1]),
-        ({"pitch": "-30..-5"}, [15.1]),
-        ({"max_uncertainty": 3}, [-15, 15]),
-        ({"min_size": 40}, [-15, 15, 15.1, None]),
-        ({"min_size": 41}, [15]),
-        ({"limit": 1}, [-15]),
-        ({"limit": 10**30, "yaw": "..0"}, [-15]),
-    ],
-)
-def test_a_query_gives_the_faces_that_pass_every_filter(fill, filters, yaws):
-    fill(PHOTOS)
-    with Index() as index:
-        assert [face.yaw for face in index.query(**filters)] == yaws
-
-
-def test_paths_gives_each_photo_once_and_its_limit_counts_photos(fill):
-    fill(PHOTOS)
-    with Index() as index:
-        assert list(index.paths(limit=2)) == [Path("/a.jpg"), Path("/b.jpg")]
-
-
-@pytest.mark.parametrize(
-    "filters", [{"yaw": (5, -5)}, {"yaw": 5}, {"jaw": "0.."}, {"min_size": math.nan}, {"limit": -1}]
-)
-def test_a_wrong_filter_fails_at_the_call(fill, filters):
-    fill({})
-    with Index() as index, pytest.raises(UsageError):
-        index.query(**filters)
 
 
 @given(st.integers(-1800, 1800), st.integers(0, 1800))
@@ -88,6 +53,7 @@ def test_a_malformed_range_gets_an_example(text):
         bounds("yaw", text)
 
 
+@on_both_databases
 def test_the_migrations_build_the_schema(db):
     assert ScriptDirectory(str(shipped("migrations"))).get_current_head() == schema.REVISION
     with closing(Database(db, create=True)) as database, database.reading() as connection:
@@ -95,19 +61,45 @@ def test_the_migrations_build_the_schema(db):
             connection, opts={"version_table": schema.VERSION_TABLE}
         )
         assert compare_metadata(context, schema.metadata) == []
+
+
+@on_both_databases
+def test_an_index_of_the_first_revision_opens_whole(db):
+    config = Config()
+    config.set_main_option("script_location", str(shipped("migrations")))
+    with engine(db).begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0001")
+        for statement in (
+            "INSERT INTO recipes VALUES (1, 'net', '{}', '{}')",
+            "INSERT INTO photos VALUES (1, :a, 9, 9, 1, 640, 480, NULL, false)",
+            "INSERT INTO photos VALUES (2, :b, 9, 9, 1, NULL, NULL, 'damaged', false)",
+            "INSERT INTO faces VALUES (1, 1, 1, 2, 3, 4, 30, -10, 5, 3, 0.9, NULL)",
+            "INSERT INTO faces VALUES (2, 1, 5, 6, 7, 8, NULL, NULL, NULL, NULL, 0.8, NULL)",
+        ):
+            connection.execute(text(statement), {"a": b"/a.jpg", "b": b"/b.jpg"})
+    assert [(face.x, face.yaw) for face in rows(faces=2)] == [(1, 30), (5, None)]
+    assert [face.distance for face in rows(near=(30, -10, 0), yaw="25..35")] == [5]
+    assert problems() == {"b.jpg": "damaged"}
+
+
+def test_queries_can_run_during_a_write(db):
+    create(db)
     assert sql(db, "PRAGMA journal_mode") == [("wal",)]
 
 
+@on_both_databases
 def test_several_processes_can_create_one_index_at_once(db):
     with ProcessPoolExecutor(4) as pool:
         list(pool.map(create, [db] * 4))
     assert sql(db, "SELECT * FROM indexer_version") == [(schema.REVISION,)]
 
 
+@on_both_databases
 def test_only_a_scan_creates_an_index(db):
     with pytest.raises(IndexerError, match="indexer scan"):
         Index()
-    assert not db.exists()
+    assert not db.exists() if isinstance(db, Path) else not inspect(engine(db)).get_table_names()
 
 
 @pytest.mark.parametrize(
@@ -138,9 +130,36 @@ def test_the_index_is_the_argument_then_the_variable_then_the_data_folder(db, mo
 
 
 @pytest.mark.parametrize(
-    "url", ["nosuchdb://me:secret@host/db?password=secret", "a b://me:secret@"]
+    "url",
+    [
+        "nosuchdb://me:secret@127.0.0.1/db?password=secret",
+        "a b://me:secret@",
+        "postgresql://me:secret@127.0.0.1:{port}/db",
+        "postgres://me@127.0.0.1:{port}/db?password=secret",
+        "postgresql://me:a@secret@127.0.0.1:{port}/db",
+        "postgresql://me:secret/db",
+        "postgresql:/me:secret@127.0.0.1/db",
+        "host=127.0.0.1 password=secret",
+    ],
 )
 def test_no_message_shows_a_password(url):
     with pytest.raises(IndexerError) as caught:
-        Index(url)
+        Index(url.format(port=free_port()))
     assert "secret" not in str(caught.value)
+
+
+def test_a_server_that_refuses_gets_a_message_with_no_password(cli, library, postgres):
+    url = make_url(postgres).set(database="absent", password="secret")
+    done = cli("scan", library, "--db", url.render_as_string(hide_password=False), status=1)
+    assert "Can't use the index" in done.stderr
+    assert "secret" not in done.stderr
+
+
+def test_a_newer_index_or_another_programs_on_a_server_is_refused(postgres):
+    create(postgres)
+    sql(postgres, "UPDATE indexer_version SET version_num = '99'")
+    with pytest.raises(IndexerError, match="newer"):
+        create(postgres)
+    sql(postgres, "DROP TABLE indexer_version")
+    with pytest.raises(IndexerError, match="another program"):
+        create(postgres)

@@ -1,27 +1,29 @@
 import os
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import ExifTags, Image, ImageOps
 
-from indexer import UnreadablePhotoError, UsageError
+from indexer import UnreadablePhotoError
 from indexer.photos.decode import read_photo
-from indexer.photos.walk import resolve_roots, walk
+from indexer.photos.walk import Walk
+
+pillow_heif.register_heif_opener()
 
 
 def names(*roots):
-    base = resolve_roots(roots)[0]
-    return sorted(os.path.relpath(file.path, base) for file in walk(resolve_roots(roots)))
+    return sorted(os.path.relpath(file.path, roots[0]) for file in Walk(roots))
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif", "avif", "heic"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_every_orientation_is_applied_once(tmp_path, hopper, suffix, orientation):
     stored = hopper.reduce(8)
     stored.getexif()[ExifTags.Base.Orientation] = orientation
     stored.save(
         file := tmp_path / f"turned.{suffix}",
-        exif=stored.getexif(),
+        exif=stored.getexif().tobytes(),
         **({} if suffix == "tif" else {"quality": 100}),
     )
     photo, upright = read_photo(file), ImageOps.exif_transpose(stored)
@@ -74,7 +76,13 @@ def test_a_file_that_is_away_may_come_back(tmp_path):
 
 
 def test_a_walk_gives_each_photo_once_and_no_clutter(library):
-    for clutter in ("@eaDir/a.jpg", ".thumbnails/a.jpg", "._a.jpg"):
+    for clutter in (
+        "@eaDir/a.jpg",
+        ".thumbnails/a.jpg",
+        "._a.jpg",
+        "$RECYCLE.BIN/a.jpg",
+        "A.lrdata/a.jpg",
+    ):
         (library / clutter).parent.mkdir(exist_ok=True)
         (library / clutter).touch()
     (library / "a-loop").symlink_to(".")
@@ -91,9 +99,3 @@ def test_a_link_to_a_folder_elsewhere_is_followed_to_the_real_path(tmp_path, lib
     (tmp_path / "album").mkdir()
     (tmp_path / "album" / "more").symlink_to(library / "navy")
     assert names(tmp_path / "album") == ["../photos/navy/hopper.png"]
-
-
-@pytest.mark.parametrize("path", ["nowhere", ""])
-def test_a_root_that_does_not_exist_is_a_usage_error(path):
-    with pytest.raises(UsageError, match="does not exist"):
-        resolve_roots([path])

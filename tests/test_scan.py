@@ -5,10 +5,11 @@ import time
 
 import numpy as np
 import pytest
+from helpers import on_both_databases, problems, rows
 from PIL import ImageOps
 
 import indexer
-from indexer.scanning import analysis, workers
+from indexer.scanning import analysis, crew
 from indexer.shipped import shipped
 
 forked = pytest.mark.skipif(
@@ -20,16 +21,6 @@ def counts(summary):
     return summary.photos, summary.faces, summary.skipped, summary.unreadable
 
 
-def rows():
-    with indexer.Index() as index:
-        return list(index.query())
-
-
-def problems():
-    with indexer.Index() as index:
-        return {problem.path.name: problem.cause for problem in index.problems()}
-
-
 def fail_on_astronaut(monkeypatch, fault):
     read = analysis.read_photo
     monkeypatch.setattr(
@@ -39,16 +30,18 @@ def fail_on_astronaut(monkeypatch, fault):
     )
 
 
+@on_both_databases
 def test_a_scan_stores_what_analyze_finds_and_records_the_unreadable(library):
     before = {file: file.read_bytes() for file in library.rglob("*.*")}
     assert counts(indexer.scan(library)) == (3, 2, 0, 1)
     assert [row.path for row in rows()] == [library / "astronaut.jpg", library / "navy/hopper.png"]
     for row in rows():
-        assert vars(row) == vars(indexer.analyze(row.path)[0]) | {"path": row.path}
+        assert vars(row).items() >= vars(indexer.analyze(row.path)[0]).items()
     assert problems() == {"broken.jpg": "not an image in a supported format"}
     assert {file: file.read_bytes() for file in library.rglob("*.*")} == before
 
 
+@on_both_databases
 def test_a_second_scan_skips_unchanged_photos_however_the_path_is_typed(library, monkeypatch):
     indexer.scan(library)
     first = rows()
@@ -65,10 +58,11 @@ def test_a_photo_reached_through_a_link_is_the_same_photo_in_a_later_scan(librar
     assert counts(indexer.scan(tmp_path / "album")) == (0, 0, 1, 0)
 
 
+@on_both_databases
 def test_a_changed_photo_replaces_its_rows(library, astronaut):
     indexer.scan(library)
     ImageOps.mirror(astronaut).save(library / "astronaut.jpg")
-    astronaut.save(library / "broken.jpg")
+    astronaut.save(library / "broken.jpg", quality=80)
     assert counts(indexer.scan(library)) == (2, 2, 2, 0)
     assert [row.x > 220 for row in rows()[:2]] == [True, False]
     assert (len(rows()), problems()) == (3, {})
@@ -109,9 +103,10 @@ def test_a_wrong_model_file_is_one_error_and_loses_nothing(library, tmp_path, na
     assert len(rows()) == 2
 
 
-def test_the_number_of_workers_does_not_change_the_rows(library, tmp_path):
-    indexer.scan(library, workers=3)
-    indexer.scan(library, tmp_path / "other.db", workers=1)
+@pytest.mark.parametrize("method", ["net", "pso"])
+def test_the_number_of_workers_does_not_change_the_rows(library, tmp_path, method):
+    indexer.scan(library, method=method, workers=3)
+    indexer.scan(library, tmp_path / "other.db", method=method, workers=1)
     with indexer.Index(tmp_path / "other.db") as other:
         assert list(other.query()) == rows()
 
@@ -123,14 +118,15 @@ def test_the_number_of_workers_does_not_change_the_rows(library, tmp_path):
 )
 def test_a_crash_or_a_hang_costs_only_its_photo(library, monkeypatch, fault, cause):
     for n in range(4):
-        shutil.copy(library / "coffee.JPG", library / f"copy-{n}.jpg")
-    monkeypatch.setattr(workers, "TASK_SECONDS", 2 if cause == "took over" else 60)
+        (library / f"{n}.jpg").write_bytes((library / "coffee.JPG").read_bytes() + bytes(n + 1))
+    monkeypatch.setattr(crew, "TASK_SECONDS", 2 if cause == "took over" else 60)
     fail_on_astronaut(monkeypatch, fault)
     assert counts(indexer.scan(library, workers=1)) == (6, 1, 0, 2)
     assert cause in problems()["astronaut.jpg"]
 
 
 @forked
+@on_both_databases
 def test_a_passing_fault_keeps_the_photos_faces_and_is_tried_again(library, monkeypatch):
     def deny(path):
         raise indexer.UnreadablePhotoError(path, "Permission denied", may_pass=True)

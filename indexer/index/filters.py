@@ -54,7 +54,7 @@ class Selection:
         box = Box(*(None if given is None else bounds(angle, given) for angle, given in ranges))
         pose, under, count = filters.get("pose"), filters.get("under"), filters.get("faces")
         if isinstance(count, int) or (isinstance(count, str) and count.strip().isdecimal()):
-            count = f"{count}..{count}"
+            count = f"{count}..{count}" if int(count) >= 0 else str(count)
         return cls(
             [box] if pose is None else [box & part for part in named_pose(pose)],
             bool(filters.get("mirror")),

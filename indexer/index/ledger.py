@@ -16,7 +16,7 @@ T = TypeVar("T")
 BATCH = 500  # values in one statement
 
 _BY_DIGEST = photos.c.digest == bindparam("digest")
-_ANALYSED = select(photos).where(_BY_DIGEST, ~photos.c.retry).limit(1)
+_ANALYSED = select(photos).where(_BY_DIGEST, ~photos.c.retry, photos.c.width.is_not(None)).limit(1)
 _ANALYSED = _ANALYSED.where(photos.c.recipe_id == bindparam("recipe"))
 _FACES = select(*FACE_COLUMNS).select_from(faces.join(photos).join(recipes)).order_by(faces.c.id)
 _FACES = _FACES.where(photos.c.id == bindparam("id"), _BY_DIGEST)
@@ -54,7 +54,7 @@ class Ledger:
         return outdated
 
     def known_sizes(self, sizes: Iterable[int]) -> set[int]:
-        """Those of `sizes` that an analysed photo has."""
+        """Those of `sizes` that a photo of known content has."""
         query = select(photos.c.size).distinct().where(photos.c.digest.is_not(None))
         with self._database.reading() as connection:
             return {

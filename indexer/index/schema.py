@@ -66,7 +66,7 @@ roots = Table("roots", metadata, Column("path", LargeBinary, primary_key=True))
 unreachable = Table(
     "unreachable",
     metadata,
-    Column("path", LargeBinary, primary_key=True),
+    Column("path", LargeBinary, nullable=False),
     Column("problem", Text, nullable=False),
 )
 

@@ -85,13 +85,13 @@ class Writer:
     def _photo_row(self, path: bytes) -> dict[str, object]:
         file, outcome = self._batch[path]
         row = {"path": path, "size": file.size, "stamp": file.stamp, "recipe_id": self.recipe_id}
+        row["digest"] = outcome.digest
         if isinstance(outcome, Problem):
-            blank = dict.fromkeys(("width", "height", "digest", "face_count"))
+            blank = dict.fromkeys(("width", "height", "face_count"))
             return row | blank | {"problem": storable(outcome.cause), "retry": outcome.may_pass}
         return row | {
             "width": outcome.width,
             "height": outcome.height,
-            "digest": outcome.digest,
             "face_count": len(outcome.faces),
             "problem": outcome.flaw,
             "retry": False,

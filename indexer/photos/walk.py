@@ -9,6 +9,8 @@ from pathlib import Path
 from indexer.photos.names import CLUTTER, PHOTO_SUFFIXES, PREVIEW_FOLDERS, UNSUPPORTED_SUFFIXES
 from indexer.records import PhotoFile, Problem, StrPath
 
+MOST_PATH = 2600  # bytes; Postgres indexes no more
+
 
 class Walk:
     """Each photo once, under its real path. A root that is a file is a photo, whatever its name.
@@ -38,7 +40,7 @@ class Walk:
             folder, name = os.path.dirname(path), os.path.basename(path).lower()
             if folder not in listed or name.startswith(".") or not name.endswith(PHOTO_SUFFIXES):
                 with suppress(FileNotFoundError):
-                    yield self._file(path, os.stat(path))
+                    yield from self._file(path, os.stat(path))
 
     def _folder(self, path: str) -> Iterator[PhotoFile]:
         try:
@@ -60,7 +62,7 @@ class Walk:
                     except OSError as error:  # one bad file must not hide those after it
                         self._note(entry.path, error)
                         continue
-                    yield self._file(entry.path, status)
+                    yield from self._file(entry.path, status)
                 elif name.endswith(UNSUPPORTED_SUFFIXES):
                     self.unsupported += 1
         except (FileNotFoundError, NotADirectoryError):  # a link to nothing, or to a pipe
@@ -82,9 +84,13 @@ class Walk:
                 self.targets.add(target)
                 self._pending.append(target)
 
-    def _file(self, path: str, status: os.stat_result) -> PhotoFile:
+    def _file(self, path: str, status: os.stat_result) -> list[PhotoFile]:
+        """The file, unless its path is past the limit."""
+        if len(path) > MOST_PATH // 4 and len(os.fsencode(path)) > MOST_PATH:
+            self._note(path, OSError(f"its path is longer than the limit of {MOST_PATH} bytes"))
+            return []
         self.photos += 1
         # Editors that keep the time of modification can't keep that of the inode's change. The
         # stamp fits a database's integer even when a camera's clock said 1601.
         stamp = (31 * status.st_mtime_ns + status.st_ctime_ns) % 2**63
-        return PhotoFile(path, status.st_size, stamp)
+        return [PhotoFile(path, status.st_size, stamp)]

@@ -10,17 +10,10 @@ from tqdm import tqdm
 from indexer.index.ledger import Ledger
 from indexer.index.writer import Writer
 from indexer.photos.presence import Presence
-from indexer.photos.source import digest_of, opened
 from indexer.records import Analysis, PhotoFile, Problem
-from indexer.scanning.analysis import analyse_file
+from indexer.scanning.analysis import analyse_file, digest_file
 from indexer.scanning.crew import Crew, Job, T
-from indexer.scanning.settings import Settings
 from indexer.scanning.summary import Summary
-
-
-def digest_file(_: Settings, path: Path) -> bytes:
-    with opened(path) as source:
-        return digest_of(source)
 
 
 @dataclass

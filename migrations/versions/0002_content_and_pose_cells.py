@@ -31,7 +31,7 @@ def upgrade() -> None:
     op.create_table("roots", sa.Column("path", sa.LargeBinary, primary_key=True))
     op.create_table(
         "unreachable",
-        sa.Column("path", sa.LargeBinary, primary_key=True),
+        sa.Column("path", sa.LargeBinary, nullable=False),
         sa.Column("problem", sa.Text, nullable=False),
     )
 
