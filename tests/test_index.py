@@ -33,6 +33,14 @@ def engine(db):
     return create_engine(url, poolclass=NullPool)
 
 
+def migrate(db, revision):
+    config = Config()
+    config.set_main_option("script_location", str(shipped("migrations")))
+    with engine(db).begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, revision)
+
+
 def create(db):
     Database(db, create=True).close()
 
@@ -56,7 +64,8 @@ def test_a_malformed_range_gets_an_example(text):
 @on_both_databases
 def test_the_migrations_build_the_schema(db):
     assert ScriptDirectory(str(shipped("migrations"))).get_current_head() == schema.REVISION
-    with closing(Database(db, create=True)) as database, database.reading() as connection:
+    migrate(db, "head")
+    with closing(Database(db, create=False)) as database, database.reading() as connection:
         context = MigrationContext.configure(
             connection, opts={"version_table": schema.VERSION_TABLE}
         )
@@ -65,11 +74,8 @@ def test_the_migrations_build_the_schema(db):
 
 @on_both_databases
 def test_an_index_of_the_first_revision_opens_whole(db):
-    config = Config()
-    config.set_main_option("script_location", str(shipped("migrations")))
+    migrate(db, "0001")
     with engine(db).begin() as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, "0001")
         for statement in (
             "INSERT INTO recipes VALUES (1, 'net', '{}', '{}')",
             "INSERT INTO photos VALUES (1, :a, 9, 9, 1, 640, 480, NULL, false)",

@@ -99,3 +99,18 @@ def test_a_link_to_a_folder_elsewhere_is_followed_to_the_real_path(tmp_path, lib
     (tmp_path / "album").mkdir()
     (tmp_path / "album" / "more").symlink_to(library / "navy")
     assert names(tmp_path / "album") == ["../photos/navy/hopper.png"]
+
+
+@pytest.mark.parametrize("colour", [False, True])
+@pytest.mark.parametrize("shrink", [1, 2, 5, 9])
+@pytest.mark.parametrize(
+    "options", [{}, {"progressive": True}, {"subsampling": 0}, {"keep_rgb": True}]
+)
+def test_both_jpeg_decoders_give_the_same_pixels(
+    tmp_path, hopper, monkeypatch, colour, shrink, options
+):
+    hopper.resize((501, 333)).save(file := tmp_path / "a.jpg", **options)
+    quick = read_photo(file, lambda *_: shrink, colour).pixels
+    monkeypatch.setattr("indexer.photos.decode._sound_jpeg", lambda *_: None)
+    slow = read_photo(file, lambda *_: shrink, colour).pixels
+    assert abs(quick.astype(int) - slow).max() <= 1

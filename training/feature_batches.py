@@ -1,7 +1,5 @@
 """The eye and mouth nets' batches: windows of portraits, on the feature and off it."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -26,7 +24,7 @@ class FeatureBatches:
         self._kept: list[tuple[Pixels, Floats]] = []
         for face, photo in tqdm(with_photos(faces), "cutting", len(faces)):
             view = view_of_points(face.points_xy)
-            view = replace(view, zoom=view.zoom * KEPT_ZOOM, width=KEPT_SIDE, height=KEPT_SIDE)
+            view = view._replace(zoom=view.zoom * KEPT_ZOOM, width=KEPT_SIDE, height=KEPT_SIDE)
             self._kept.append((view.cut(photo.grey), view.from_photo(face.points_xy)))
 
     def __call__(self, rng: Generator) -> list[Floats]:

@@ -1,6 +1,5 @@
 """The eye and mouth nets as classifiers of single patches, on faces with known points."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -61,5 +60,5 @@ def _other_places(
 def _patches(feature: Feature, view: View, grey: Pixels, centres_xy: Floats) -> Pixels:
     """At the scale, roll and contrast of the face's portrait."""
     portrait, (width, height) = view.cut(grey), feature.patch
-    views = [replace(view, x=x, y=y, width=width, height=height) for x, y in centres_xy]
+    views = [view._replace(x=x, y=y, width=width, height=height) for x, y in centres_xy]
     return np.stack([stretch(patch.cut(grey), portrait) for patch in views])

@@ -25,9 +25,11 @@ def bounding(points_xy: Floats) -> Floats:
 
 def clip(boxes_xywh: Floats, width: float, height: float) -> Floats:
     """The part of each box that lies inside a photo."""
-    start = np.clip(boxes_xywh[:, :2], 0, (width, height))
-    end = np.clip(boxes_xywh[:, :2] + boxes_xywh[:, 2:], 0, (width, height))
-    return np.hstack([start, end - start])
+    corners = boxes_xywh.astype(float)
+    corners[:, 2:] += corners[:, :2]
+    inside = np.minimum(np.maximum(corners, 0), (width, height, width, height))
+    inside[:, 2:] -= inside[:, :2]
+    return inside
 
 
 def areas(boxes_xywh: Floats) -> Floats:

@@ -35,7 +35,7 @@ class Confirmer:
         """There must be at least one proposal."""
         centres, sides = boxes.centres(proposals_xywh), boxes.sides(proposals_xywh)[:, None]
         crops = [View.of_box(box, FACE, CROP).cut(grey) for box in proposals_xywh]
-        logit, box, turn, twist = self._net(np.stack(crops))
+        logit, box, turn, twist = self._net(np.array(crops))
         return Verdicts(
             logit[:, 0],
             boxes.around(centres + box[:, :2] * sides, np.exp(box[:, 2:]) * sides),

@@ -24,7 +24,7 @@ PAD_TO = 32  # the stride of the net's deepest layer
 # The photo is scaled so that the smallest face wanted has this many pixels. Time grows with its
 # square; below it, small faces are lost.
 SMALLEST_SEEN = 15.0
-LARGEST_SEEN = 96.0  # larger faces are left to a pass at a quarter of the scale
+LARGEST_SEEN = 120.0  # larger faces are left to a pass at a quarter of the scale
 LEAST_SIDE = 48  # a thumbnail is enlarged to this, or a face that fills it is missed
 LEAST_LOGIT = -2.0  # lower finds a few more faces, and gives the confirmer many more crops
 SAME_FACE_IOU = 0.35
@@ -38,23 +38,31 @@ class Detector:
         self, grey: Pixels, min_face: float, least_logit: float = LEAST_LOGIT
     ) -> tuple[Floats, Floats]:
         """Boxes (n, 4) and their logits (n,), best first."""
-        found, logits = [], []
+        parts = []
         for small in _pyramid(grey, max(SMALLEST_SEEN / min_face, LEAST_SIDE / max(grey.shape))):
             rows, columns = small.shape
             padded = cv2.copyMakeBorder(
                 small, 0, -rows % PAD_TO, 0, -columns % PAD_TO, cv2.BORDER_REPLICATE
             )
-            scale = np.tile([grey.shape[1] / columns, grey.shape[0] / rows], 2)
             for (grid,), stride in zip(self._net(padded[None]), STRIDES, strict=True):
-                row, column = np.nonzero(grid[0] > least_logit)
-                cells = grid[:, row, column].T
-                centres = np.stack([column, row], axis=1) + 0.5 + cells[:, 1:3] * UNIT
-                found.append(boxes.around(centres, np.exp(cells[:, 3:]) * UNIT) * stride * scale)
-                logits.append(cells[:, 0])
-        all_found, all_logits = np.concatenate(found), np.concatenate(logits)
-        scores = (all_logits - least_logit).tolist()  # NMSBoxes wants them positive
-        kept = list(cv2.dnn.NMSBoxes(all_found.tolist(), scores, 0, SAME_FACE_IOU))
-        return all_found[kept], all_logits[kept]
+                likely = np.flatnonzero(grid[0] > least_logit)
+                if len(likely):
+                    # A row for each of the net's numbers, then the cell's column, row and size.
+                    part = np.empty((9, len(likely)))
+                    part[:5] = grid.reshape(5, -1)[:, likely]
+                    part[6], part[5] = np.divmod(likely, grid.shape[2])
+                    part[7], part[8] = (
+                        stride * grey.shape[1] / columns,
+                        stride * grey.shape[0] / rows,
+                    )
+                    parts.append(part)
+        cells = np.hstack([np.empty((9, 0)), *parts]).T
+        logits, cell_wh = cells[:, 0], cells[:, 7:]
+        centres = (cells[:, 5:7] + 0.5 + cells[:, 1:3] * UNIT) * cell_wh
+        found = boxes.around(centres, np.exp(cells[:, 3:5]) * UNIT * cell_wh)
+        # NMSBoxes wants the scores positive.
+        kept = list(cv2.dnn.NMSBoxes(found, logits - least_logit, 0, SAME_FACE_IOU))  # type: ignore[arg-type]
+        return found[kept], logits[kept]
 
 
 def _pyramid(grey: Pixels, zoom: float) -> Iterator[Pixels]:

@@ -10,7 +10,7 @@ from indexer.arrays import Floats, Pixels
 from indexer.faces.finder import Detection
 from indexer.faces.runtime import Net
 from indexer.faces.view import View
-from indexer.pose.convention import MIRRORED_POINTS, mirrored, to_rotation
+from indexer.pose.convention import MIRRORED_POINTS, Z, about, mirrored
 
 # logit: is it a face? rotation: (3, 3). points: (6, 2), from the crop's centre, in box sides.
 # error: the logarithm of the rotation's expected distance from its label, in radians.
@@ -39,15 +39,15 @@ class FaceNet:
     def look(self, grey: Pixels, faces: Sequence[Detection]) -> Heads:
         """The mean of each face's crop and its mirror image. There must be at least one face."""
         views = [View.of_box(face.box_xywh, FACE, CROP, face.roll) for face in faces]
-        crops = np.stack([view.cut(grey) for view in views])
+        crops = np.array([view.cut(grey) for view in views])
         outputs = self._net(np.concatenate([crops, crops[..., ::-1]]))
-        logit, rotation, points, error = (np.stack(np.split(output, 2)) for output in outputs)
+        logit, rotation, points, error = (o.reshape(2, -1, *o.shape[1:]) for o in outputs)
         # The rotation nearest to a sum of rotations is their mean.
         u, _, vt = np.linalg.svd(rotation[0] + mirrored(rotation[1]))
         points_xy = (points[0] + points[1][:, MIRRORED_POINTS] * (-1, 1)) / 2 * FACE + CROP / 2
         return Heads(
-            logit.mean(axis=0)[:, 0],
-            to_rotation(np.array([(0, 0, view.roll) for view in views])) @ u @ vt,
+            (logit[0, :, 0] + logit[1, :, 0]) / 2,
+            about(Z, np.array([view.roll for view in views])) @ u @ vt,
             np.array([*map(View.to_photo, views, points_xy)]),
-            UNCERTAINTY_SCALE * np.degrees(np.exp(error.mean(axis=0)[:, 0])),
+            UNCERTAINTY_SCALE * np.degrees(np.exp((error[0, :, 0] + error[1, :, 0]) / 2)),
         )

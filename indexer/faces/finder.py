@@ -13,7 +13,8 @@ from indexer.faces.detector import Detector
 # Two boxes are one face when they share this much of the smaller.
 SAME_FACE_SHARE = 0.5
 # The detector's box is rough, so one a little under the least size still goes to the confirmer.
-SIZE_SLACK = 0.8
+SIZE_SLACK = 0.9
+AT_ONCE = 256  # boxes that are compared with all the others; it bounds the memory of a crowd
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,11 @@ class FaceFinder:
 
 def _distinct(boxes_xywh: Floats, order: Floats) -> list[int]:
     """The rows in `order`, less each that shows the same face as an earlier one."""
-    areas = boxes.areas(boxes_xywh)
-    kept: list[int] = []
-    for n in order:
-        shared = boxes.shared_areas(boxes_xywh[[n]], boxes_xywh[kept])[0]
-        if (shared < SAME_FACE_SHARE * np.minimum(areas[n], areas[kept])).all():
-            kept.append(n)
-    return kept
+    ordered, kept = boxes_xywh[order], np.zeros(len(order), bool)
+    areas = boxes.areas(ordered)
+    for start in range(0, len(order), AT_ONCE):
+        some = slice(start, start + AT_ONCE)
+        shared = boxes.shared_areas(ordered[some], ordered)
+        for n, same in enumerate(shared >= SAME_FACE_SHARE * np.minimum(areas[some, None], areas)):
+            kept[start + n] = not np.count_nonzero(same & kept)
+    return order[kept].tolist()

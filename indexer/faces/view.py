@@ -4,7 +4,7 @@ Coordinates are continuous: pixel `i` covers `i` to `i + 1`, so its centre is at
 """
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -22,8 +22,7 @@ def halve(pixels: Pixels) -> Pixels:
     return cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     """A window of `width` x `height` pixels, centred on the photo's point (`x`, `y`)."""
 
     x: float
@@ -62,19 +61,20 @@ class View:
         """The view's pixels. Beyond the photo, its edge is repeated."""
         extent = math.hypot(self.width, self.height) if self.roll else max(self.width, self.height)
         reach = (extent / 2 + 3) / self.zoom
-        left = min(max(int(self.x - reach), 0), pixels.shape[1] - 1)
-        top = min(max(int(self.y - reach), 0), pixels.shape[0] - 1)
+        rows, columns = pixels.shape[:2]
+        left = min(max(int(self.x - reach), 0), columns - 1)
+        top = min(max(int(self.y - reach), 0), rows - 1)
         part = pixels[top : max(int(self.y + reach), 0) + 1, left : max(int(self.x + reach), 0) + 1]
         shrink = 1
         while self.zoom * shrink < LEAST_ZOOM and min(part.shape[:2]) > 1:
             part, shrink = halve(part), shrink * 2
         # OpenCV puts a pixel's centre on the whole number.
-        a, b, c, d, e, f = (term / shrink for term in self._affine())
-        c += (a + b - 1) / 2 - left / shrink
-        f += (d + e - 1) / 2 - top / shrink
+        a, b, c, d, e, f = self._affine()
+        c += (a + b - shrink) / 2 - left
+        f += (d + e - shrink) / 2 - top
         return cv2.warpAffine(
             part,
-            np.array([[a, b, c], [d, e, f]]),
+            np.array((a, b, c, d, e, f)).reshape(2, 3) / shrink,
             (self.width, self.height),
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,

@@ -23,7 +23,7 @@ from sqlalchemy.exc import DBAPIError
 
 from indexer.errors import IndexerError, MissingExtraError, NoIndexError
 from indexer.index.location import locate
-from indexer.index.schema import REVISION, VERSION_TABLE
+from indexer.index.schema import REVISION, VERSION_TABLE, metadata
 from indexer.records import StrPath
 from indexer.shipped import shipped
 
@@ -55,6 +55,8 @@ class Database:
                 revision = self._revision(connection)
             if revision is None and not create:
                 raise self._absent()
+            if revision is None:
+                revision = self._create()
             if revision != REVISION:
                 self._migrate()
         except BaseException:
@@ -142,8 +144,19 @@ class Database:
             )
         return None
 
+    def _create(self) -> str:
+        """Without Alembic, which takes longer to load than a small scan takes to run."""
+        with self.writing() as connection:
+            if revision := self._revision(connection):  # another scan was first
+                return revision
+            metadata.create_all(connection, checkfirst=False)
+            connection.exec_driver_sql(
+                f"CREATE TABLE {VERSION_TABLE} (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"
+            )
+            connection.exec_driver_sql(f"INSERT INTO {VERSION_TABLE} VALUES ('{REVISION}')")
+        return REVISION
+
     def _migrate(self) -> None:
-        # Imported here: Alembic takes longer to load than a query takes to run.
         from alembic import command
         from alembic.config import Config
         from alembic.script import ScriptDirectory
@@ -152,7 +165,7 @@ class Database:
         config.set_main_option("script_location", str(shipped("migrations")).replace("%", "%%"))
         known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
         with self.writing() as connection:
-            if self._revision(connection) not in {None, *known}:
+            if self._revision(connection) not in known:
                 raise IndexerError(f"{self.name} is from a newer indexer. Upgrade to open it.")
             config.attributes["connection"] = connection
             command.upgrade(config, "head")

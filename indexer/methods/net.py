@@ -1,16 +1,15 @@
 """The net method: all three angles, six points and an uncertainty, at every pose."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from indexer.faces.face_net import FaceNet
 from indexer.faces.finder import Detection
-from indexer.methods.reading import Reading, bare_face, tidy
+from indexer.methods.reading import Reading, score, tidy, whole_boxes
 from indexer.photos.photo import Photo
 from indexer.pose.convention import to_angles
-from indexer.records import Points
+from indexer.records import Face, Points
 
 # The face net has the third vote on whether a box is a face. This is the least mean of the three
 # logits: higher loses hard faces, and lower lets in false ones.
@@ -28,18 +27,14 @@ class NetMethod:
         if not detections:
             return []
         heads = self._net.look(photo.grey, detections)
-        logits = (2 * np.array([found.logit for found in detections]) + heads.logits) / 3
-        angles, points = to_angles(heads.rotations), (heads.points_xy * photo.scale).round(1)
+        degrees = np.column_stack([to_angles(heads.rotations), heads.uncertainties]).tolist()
+        points = (heads.points_xy * photo.scale).round(1).tolist()
         readings = []
-        for n in np.flatnonzero(logits >= LEAST_MEAN_LOGIT):
-            yaw, pitch, roll = map(tidy, angles[n])
-            face = replace(
-                bare_face(photo, detections[n].box_xywh, logits[n], "net"),
-                yaw=yaw,
-                pitch=pitch,
-                roll=roll,
-                uncertainty=tidy(heads.uncertainties[n]),
-                points=Points.of(points[n].tolist()),
-            )
-            readings.append(Reading(face))
+        for n, (x, y, w, h) in enumerate(whole_boxes(photo, detections)):
+            if (
+                logit := (2 * detections[n].logit + float(heads.logits[n])) / 3
+            ) >= LEAST_MEAN_LOGIT:
+                yaw, pitch, roll, unsure = map(tidy, degrees[n])
+                given = yaw, pitch, roll, unsure, "net", score(logit), Points.of(points[n])
+                readings.append(Reading(Face(x, y, w, h, *given)))
         return readings

@@ -7,6 +7,7 @@ import numpy as np
 
 from indexer.arrays import Floats
 from indexer.faces import boxes
+from indexer.faces.finder import Detection
 from indexer.faces.triangle_search import Search
 from indexer.photos.photo import Photo
 from indexer.records import Face
@@ -20,13 +21,15 @@ class Reading:
     fitted_xy: Floats | None = None  # (5, 2): where the pso method's shape puts the points
 
 
-def bare_face(photo: Photo, box_xywh: Floats, logit: float, method: str) -> Face:
-    """A face with no angle yet, its box in whole pixels of the full-size photo."""
-    full_size = (box_xywh * np.tile(photo.scale, 2)).round()
-    x, y, w, h = map(int, boxes.clip(full_size[None], photo.width, photo.height)[0])
-    return Face(
-        x, y, w, h, None, None, None, None, method, round(1 / (1 + math.exp(-logit)), 4), None
-    )
+def whole_boxes(photo: Photo, detections: list[Detection]) -> list[list[int]]:
+    """Each one's x, y, w and h, in whole pixels of the full-size photo."""
+    found = np.array([each.box_xywh for each in detections]).reshape(-1, 4)
+    full_size = (found * (*photo.scale, *photo.scale)).round()
+    return boxes.clip(full_size, photo.width, photo.height).astype(int).tolist()
+
+
+def score(logit: float) -> float:
+    return round(1 / (1 + math.exp(-logit)), 4)
 
 
 def tidy(number: float) -> float:

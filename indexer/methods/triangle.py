@@ -5,9 +5,10 @@ from pathlib import Path
 
 from indexer.faces.finder import Detection
 from indexer.faces.triangle_search import TriangleSearcher
-from indexer.methods.reading import Reading, bare_face, tidy
+from indexer.methods.reading import Reading, score, tidy, whole_boxes
 from indexer.photos.photo import Photo
 from indexer.pose.triangle import eye_line_roll, triangle_yaw
+from indexer.records import Face
 
 # The triangle holds within 30° of yaw. The confirmer's turn is rough, so the limit on it leaves
 # room: lower loses faces at 30°, and higher lets through turned faces that read as frontal.
@@ -26,10 +27,12 @@ class TriangleMethod:
         self._searcher = TriangleSearcher(skin, eye, mouth)
 
     def read(self, photo: Photo, detections: list[Detection]) -> list[Reading]:
-        return [self._read(photo, found) for found in detections]
+        placed = zip(detections, whole_boxes(photo, detections), strict=True)
+        return [self._read(photo, found, box_xywh) for found, box_xywh in placed]
 
-    def _read(self, photo: Photo, found: Detection) -> Reading:
-        face = bare_face(photo, found.box_xywh, found.logit, "triangle")
+    def _read(self, photo: Photo, found: Detection, box_xywh: list[int]) -> Reading:
+        x, y, w, h = box_xywh
+        face = Face(x, y, w, h, None, None, None, None, "triangle", score(found.logit), None)
         if found.turn > MOST_TURN:
             return Reading(face, "turned too far")
         search = self._searcher.search(photo.rgb, found)

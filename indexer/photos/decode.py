@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 import cv2
+import simplejpeg
 from PIL import ExifTags, Image, UnidentifiedImageError
 
+from indexer.arrays import Pixels
 from indexer.errors import MissingExtraError
 from indexer.photos.modes import plain_pixels
 from indexer.photos.photo import Photo
@@ -18,6 +20,7 @@ from indexer.photos.source import digest_of, opened
 
 # Named, so that no file reaches a decoder for which it wasn't meant: EPS would start Ghostscript.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF")
+JPEGS = ("JPEG", "MPO")
 HEIF_BRANDS = (b"hei", b"hev", b"mif", b"msf")
 END_OF_JPEG = b"\xff\xd9"
 CUT_SHORT = "cut short, and analysed as far as it goes"
@@ -53,13 +56,14 @@ def decode(source: BinaryIO, shrink: Shrink, colour: bool) -> Photo:
     with warnings.catch_warnings(action="ignore"):
         image, digest = _header(source), digest_of(source)
         try:
-            return replace(_upright(image, shrink, colour), digest=digest)
+            return replace(_upright(image, source, shrink, colour), digest=digest)
         except OSError as error:
-            if image.format not in ("JPEG", "MPO") or "truncated" not in str(error):
+            if image.format not in JPEGS or "truncated" not in str(error):
                 raise
         source.seek(0)
-        ended = _header(io.BytesIO(source.read() + END_OF_JPEG))
-        return replace(_upright(ended, shrink, colour), digest=digest, flaw=CUT_SHORT)
+        ended = io.BytesIO(source.read() + END_OF_JPEG)
+        photo = _upright(_header(ended), ended, shrink, colour)
+        return replace(photo, digest=digest, flaw=CUT_SHORT)
 
 
 def _header(source: BinaryIO) -> Image.Image:
@@ -89,18 +93,35 @@ def _identify(source: BinaryIO) -> Image.Image:
     return Image.open(source, formats=["HEIF"])
 
 
-def _upright(image: Image.Image, shrink: Shrink, colour: bool) -> Photo:
+def _upright(image: Image.Image, source: BinaryIO, shrink: Shrink, colour: bool) -> Photo:
     width, height = image.size
     most = max(shrink(width, height), 1)
     image.draft("RGB" if colour else "L", (math.ceil(width / most), math.ceil(height / most)))
-    image.load()  # first, because TIFF turns itself upright as it loads, and drops the tag
+    if (pixels := _sound_jpeg(image, source)) is None:
+        image.load()  # first, because TIFF turns itself upright as it loads, and drops the tag
+        # What the decoder could not shrink is shrunk now, by a power of two as a JPEG is.
+        left = most * max(image.size) / max(width, height)
+        pixels = plain_pixels(image, 2 ** int(math.log2(max(left, 1))), colour)
     swap, flip = UPRIGHT.get(_orientation(image), (False, None))
-    # What the decoder could not shrink is shrunk now, by a power of two as a JPEG is.
-    left = most * max(image.size) / max(width, height)
-    pixels = plain_pixels(image, 2 ** int(math.log2(max(left, 1))), colour)
     if swap:
         pixels, width, height = cv2.transpose(pixels), height, width
     return Photo(pixels if flip is None else cv2.flip(pixels, flip), width, height)
+
+
+def _sound_jpeg(image: Image.Image, source: BinaryIO) -> Pixels | None:
+    """The pixels that Pillow would give, a sixth sooner, for they go straight into an array.
+
+    None for any other format or mode, and for a JPEG with any flaw: Pillow forgives more.
+    """
+    if image.format not in JPEGS or image.mode not in ("L", "RGB"):
+        return None
+    source.seek(0)
+    space, (width, height) = "GRAY" if image.mode == "L" else "RGB", image.size
+    try:
+        pixels = simplejpeg.decode_jpeg(source.read(), space, min_width=width, min_height=height)
+    except ValueError:
+        return None
+    return pixels[..., 0] if space == "GRAY" else pixels
 
 
 def _orientation(image: Image.Image) -> object:

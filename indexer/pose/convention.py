@@ -13,7 +13,8 @@ X, Y, Z = range(3)
 MIRRORED_POINTS = [1, 0, 2, 4, 3, 5]
 
 
-def _about(axis: int, degrees: Floats) -> Floats:
+def about(axis: int, degrees: Floats) -> Floats:
+    """Rotations about one axis."""
     radians = np.radians(degrees)
     i, j = (axis + 1) % 3, (axis + 2) % 3
     matrix = np.zeros((*np.shape(radians), 3, 3))
@@ -26,7 +27,7 @@ def _about(axis: int, degrees: Floats) -> Floats:
 
 def to_rotation(angles: Floats) -> Floats:
     yaw, pitch, roll = np.moveaxis(angles, -1, 0)
-    return _about(Y, -yaw) @ _about(X, -pitch) @ _about(Z, roll)
+    return about(Y, -yaw) @ about(X, -pitch) @ about(Z, roll)
 
 
 def to_angles(rotation: Floats) -> Floats:
@@ -39,7 +40,7 @@ def to_angles(rotation: Floats) -> Floats:
 def from_aflw(angles: Floats) -> Floats:
     """From AFLW's order, R = Rx(-pitch) · Ry(yaw) · Rz(roll), whose yaw is positive to the left."""
     yaw, pitch, roll = np.moveaxis(angles, -1, 0)
-    return to_angles(_about(X, -pitch) @ _about(Y, yaw) @ _about(Z, roll))
+    return to_angles(about(X, -pitch) @ about(Y, yaw) @ about(Z, roll))
 
 
 def to_aflw(angles: Floats) -> Floats:
@@ -54,7 +55,7 @@ def to_aflw(angles: Floats) -> Floats:
 def camera_rotation(angles: Floats) -> Floats:
     """From the fit's order, R = Rz(roll) · Rx(-pitch) · Ry(-yaw), with the index's signs."""
     yaw, pitch, roll = np.moveaxis(angles, -1, 0)
-    return _about(Z, roll) @ _about(X, -pitch) @ _about(Y, -yaw)
+    return about(Z, roll) @ about(X, -pitch) @ about(Y, -yaw)
 
 
 def camera_angles(rotation: Floats) -> Floats:
