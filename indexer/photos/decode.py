@@ -96,7 +96,7 @@ def _identify(source: BinaryIO) -> Image.Image:
 def _upright(image: Image.Image, source: BinaryIO, shrink: Shrink, colour: bool) -> Photo:
     width, height = image.size
     most = max(shrink(width, height), 1)
-    image.draft("RGB" if colour else "L", (math.ceil(width / most), math.ceil(height / most)))
+    image.draft("RGB" if colour else "L", (max(int(width / most), 1), max(int(height / most), 1)))
     if (pixels := _sound_jpeg(image, source)) is None:
         image.load()  # first, because TIFF turns itself upright as it loads, and drops the tag
         # What the decoder could not shrink is shrunk now, by a power of two as a JPEG is.
