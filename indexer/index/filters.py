@@ -1,8 +1,9 @@
 """What a query may ask of a face and of its photo, and the SQL for it."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from sqlalchemy import ColumnElement, case, false, or_
 
@@ -42,7 +43,8 @@ class Selection:
     missing: bool
 
     @classmethod
-    def of(cls, filters: Filters) -> "Selection":
+    def of(cls, filters: Mapping[str, Any]) -> "Selection":
+        """From `Filters`, as Python, the command line or a URL gave them."""
         if unknown := filters.keys() - Filters.__optional_keys__:
             known = ", ".join(Filters.__annotations__)
             raise UsageError(f"There is no filter {min(unknown)!r}. Choose from: {known}.")

@@ -74,7 +74,7 @@ class Api:
         search = parse(request.query_params, SEARCH)
         offset, limit = search.pop("offset", 0), min(search.pop("limit", PAGE), MOST_PAGE)
         end, filters = offset + limit, {key: search[key] for key in search.keys() & FILTERS}
-        selection = Selection.of(filters)  # type: ignore[arg-type]
+        selection = Selection.of(filters)
         if selection.faceless:
             found = islice(
                 queries.list_photos(self._database, selection, None, end + 1), offset, None
@@ -96,7 +96,7 @@ class Api:
         )
 
     def coverage(self, request: Request) -> Response:
-        selection = Selection.of(parse(request.query_params, FILTERS))  # type: ignore[arg-type]
+        selection = Selection.of(parse(request.query_params, FILTERS))
         by_cell = tallies.faces_by_cell(self._database, selection)
         bins = [place._asdict() | {"faces": count} for place, count in binned(by_cell).items()]
         axes = {"step": BIN, "yaws": list(YAWS), "pitches": list(PITCHES)}

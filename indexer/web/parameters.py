@@ -23,7 +23,7 @@ FILTERS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("max_uncertainty", "min_size"), float),
     **dict.fromkeys(("mirror", "missing"), _flag),
 }
-SEARCH = FILTERS | {"near": str, "sort": str, "offset": _count, "limit": _count}
+SEARCH = dict(FILTERS, near=str, sort=str, offset=_count, limit=_count)
 
 
 def parse(given: Mapping[str, str], known: Mapping[str, Callable[[str], object]]) -> dict[str, Any]:
