@@ -37,10 +37,10 @@ class UnreadablePhotoError(IndexerError):
 
     @classmethod
     def of(cls, path: Path, error: Exception) -> "UnreadablePhotoError":
-        if isinstance(error, MemoryError) or "memory" in str(error).lower():  # as decoders say it
-            return cls(path, "not enough memory", may_pass=True)
         if isinstance(error, OSError) and error.strerror:  # the system's error, not a decoder's
             return cls(path, error.strerror, may_pass=True)
+        if isinstance(error, MemoryError) or "memory" in str(error).lower():  # as decoders say it
+            return cls(path, "not enough memory", may_pass=True)
         cause = str(error).strip() or type(error).__name__
         return cls(path, cause, may_pass=isinstance(error, MissingExtraError))
 

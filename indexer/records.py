@@ -86,7 +86,6 @@ class Problem:
     path: Path
     cause: str
     may_pass: bool = False  # the fault is not in the file's content, so the next scan tries again
-    digest: bytes | None = field(default=None, compare=False, repr=False)  # of a damaged file
 
 
 @dataclass(slots=True)

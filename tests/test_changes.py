@@ -153,8 +153,32 @@ def test_a_library_that_turns_up_elsewhere_has_moved(library, tmp_path, method):
     assert indexer.scan(moved, method=method).photos == (0 if method == "net" else 3)
     assert [face.path.is_relative_to(moved) for face in rows()] == [True, True]
     assert names(missing=True) == ["astronaut.jpg", "broken.jpg", "coffee.JPG", "hopper.png"]
-    pruned = indexer.prune()
-    assert (pruned.photos, pruned.away, len(rows())) == (4, [], 2)
+    assert (indexer.prune().photos, len(rows()), names(missing=True)) == (3, 2, ["broken.jpg"])
+
+
+def test_a_stray_copy_does_not_make_a_drive_that_is_away_missing(library, tmp_path, monkeypatch):
+    shutil.copytree(library, backup := tmp_path / "backup")
+    indexer.scan([library, backup])
+    shutil.copy(library / "navy" / "hopper.png", library / "favourite.png")
+    bring_back = take_away("unreadable", library / "navy", monkeypatch)
+    assert indexer.scan(library).missing == 0
+    bring_back()
+    take_away("absent", library, monkeypatch)
+    os.utime(backup / "astronaut.jpg")
+    assert indexer.scan(backup).missing == 0
+    shutil.copy(backup / "coffee.JPG", backup / "again.jpg")
+    assert (indexer.scan(backup).missing, names(missing=True)) == (1, ["coffee.JPG"])
+
+
+def test_a_photo_that_lands_in_a_bare_mount_point_loses_nothing(library, monkeypatch, hopper):
+    with monkeypatch.context() as mounted:
+        mounted.setattr(os.path, "ismount", lambda path: Path(path) == library)
+        indexer.scan(library)
+    take_away("empty", library, monkeypatch)
+    hopper.save(library / "from the phone.jpg")
+    assert "not mounted" in indexer.scan(library).away[0].cause
+    assert (indexer.prune().photos, len(rows())) == (0, 3)
+    assert (indexer.scan(library, force=True).missing, indexer.prune().photos) == (4, 4)
 
 
 @pytest.mark.parametrize("part", [".", "navy"])

@@ -123,3 +123,11 @@ def test_every_command_and_option_is_in_the_manual(cli):
         assert f"indexer {name}" in manual
         options = set(re.findall(r"--[a-z0-9-]+", cli(name, "--help").stdout))
         assert {option for option in options if option not in manual} == set()
+
+
+def test_the_table_is_printed_in_an_ascii_locale(cli, fill, monkeypatch):
+    fill({"/é.jpg": [{}]})
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    assert cli("query", "--format", "paths").stdout == "/é.jpg\n"
+    assert "±" in cli("query").stdout

@@ -81,3 +81,20 @@ def test_a_sample_and_photos_with_no_face_can_be_exported(cli, library, tmp_path
     assert "no face to crop" in cli("export", "c", "--faces", 0, status=2).stderr
     assert "No face matches" in cli("export", "c", "--pose", "up").stderr
     assert not (tmp_path / "c").exists()
+    assert "3 files" in cli("export", "d", "--faces", "0..1", "--as", "links").stderr
+
+
+def test_an_export_that_fails_lists_what_it_wrote_and_leaves_no_half(
+    library, tmp_path, monkeypatch
+):
+    def copy(source, target):
+        target.write_bytes(b"half")
+        if source.suffix == ".png":
+            raise OSError(28, "No space left on device")
+
+    indexer.scan(library)
+    monkeypatch.setattr(shutil, "copy2", copy)
+    with pytest.raises(OSError, match="No space"):
+        export(out := tmp_path / "out", kind="copies")
+    (row,) = manifest(out / "manifest.csv")
+    assert sorted(os.listdir(out)) == [row["file"], "manifest.csv"]

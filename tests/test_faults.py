@@ -4,17 +4,19 @@ import resource
 import signal
 import subprocess
 import sys
+from contextlib import closing
 
 import psutil
 import pytest
 from helpers import environment, on_both_databases, row_count, rows, wait_until
 
 import indexer
+from indexer.index.database import Database
 
 # Runs the command line with small batches, and with workers that stick on one photo.
 STICKING = """
 import ctypes, multiprocessing, sys
-from indexer.cli.app import main
+from indexer.__main__ import main
 from indexer.index import writer
 from indexer.scanning import analysis
 writer.BATCH_PHOTOS, read = 4, analysis.read_photo
@@ -89,3 +91,12 @@ def test_a_damaged_index_gets_a_message_and_is_left_alone(cli, library, db, comm
     db.write_bytes(damaged := content[:4096] + b"\xff" * (len(content) - 4096))
     assert "damaged" in cli(command, *[library] * (command == "scan"), status=1).stderr
     assert db.read_bytes() == damaged
+
+
+@on_both_databases
+def test_a_writer_gives_up_on_a_held_lock_when_its_patience_ends(library, db):
+    indexer.scan(library)
+    with closing(Database(db, create=False)) as database, database.writing():
+        waiting = database.writing(patience=0.3)
+        with pytest.raises(indexer.IndexerError, match="lock"):
+            waiting.__enter__()

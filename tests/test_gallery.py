@@ -135,6 +135,22 @@ def test_it_works_by_keyboard_and_a_name_stays_text(page, tmp_path):
     )
 
 
+def test_the_place_in_the_grid_is_kept_and_a_message_is_seen_from_it(page):
+    page.locator(".tile").nth(45).scroll_into_view_if_needed()
+    box, place = page.locator(".tile").nth(45).bounding_box(), page.evaluate("scrollY")
+    page.mouse.click(box["x"] + 20, box["y"] - 3)
+    page.set_input_files("#file", {"name": "a.jpg", "mimeType": "image/jpeg", "buffer": b"text"})
+    expect(page.locator("#message")).to_be_in_viewport()
+    assert page.evaluate("scrollY") >= place > 0
+
+
+def test_the_keys_widen_a_range_that_came_from_the_url(page):
+    page.goto(f"{page.url}?yaw=52.5..67.5&pitch=-7.5..7.5")
+    expect(page.locator("#map .range")).to_be_visible()
+    page.locator("#map").press("Shift+ArrowRight")
+    expect(page.locator("#command")).to_contain_text("--yaw 52.5..82.5 --pitch -7.5..7.5")
+
+
 def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": 340, "height": 740})
     expect(page.locator(".tile").first).to_be_visible()

@@ -42,6 +42,11 @@ WAYS = {
     "progressive.jfif": lambda i: saved(i, "JPEG", progressive=True),
     "stereo.mpo": lambda i: saved(i, "MPO", save_all=True, append_images=[i.rotate(180)]),
     "pages.tif": lambda i: saved(i, "TIFF", save_all=True, append_images=[i.rotate(180)]),
+    "plain.dib": lambda i: saved(i, "DIB"),
+    "ppm.jpg": lambda i: saved(i, "PPM"),
+    "plain.jp2": lambda i: saved(i, "JPEG2000"),
+    "negative.tif": lambda i: saved(deep(ImageOps.invert(i), 257), "TIFF", tiffinfo={262: 0}),
+    "hot pixel.tif": lambda i: (f := i.convert("F"), f.putpixel((0, 0), 1e9), saved(f, "TIFF"))[2],
     "motion.jpg": lambda i: saved(i, "JPEG") + b"\0\0\0\x18ftypmp42" + bytes(9000),
     "cmyk.jpg": lambda i: saved(i.convert("CMYK"), "JPEG"),
     **{
@@ -110,10 +115,12 @@ def test_a_very_long_path_does_not_stop_a_scan(library):
 @pytest.mark.parametrize("progressive", [False, True])
 def test_a_jpeg_that_is_cut_short_is_analysed_and_listed(tmp_path, astronaut, progressive):
     whole = saved(astronaut, "JPEG", quality=95, progressive=progressive)
-    (tmp_path / "a.jpg").write_bytes(whole[: len(whole) // 2])
-    summary = indexer.scan(tmp_path)
-    assert (summary.faces, summary.unreadable, len(rows())) == (1, 1, 1)
-    assert "cut short" in problems()["a.jpg"]
+    half = whole[: len(whole) // 2]
+    in_headers = [whole[: whole.rfind(b"\xff\xda") + n] for n in (-9, 1, 2, 3, 6)] * progressive
+    for n, content in enumerate(cuts := [half, half + b"\xff\xd9", *in_headers]):
+        (tmp_path / f"{n}.jpg").write_bytes(content)
+    assert indexer.scan(tmp_path).unreadable == len(rows()) == len(cuts)
+    assert all("cut short" in cause for cause in problems().values())
 
 
 def test_raw_and_video_files_are_counted(cli, library):

@@ -71,7 +71,7 @@ def test_a_bad_file_is_unreadable_for_good(tmp_path, content):
 
 def test_a_file_that_is_away_may_come_back(tmp_path):
     with pytest.raises(UnreadablePhotoError, match="No such file") as caught:
-        read_photo(tmp_path / "a.jpg")
+        read_photo(tmp_path / "memory card" / "a.jpg")
     assert caught.value.problem.may_pass
 
 

@@ -86,6 +86,8 @@ def test_paths_gives_each_photo_once_and_can_give_those_with_no_face(fill):
     assert names(limit=3) == ["3.jpg", "1.jpg", "2.jpg"]
     assert names(sort="yaw") == ["4.jpg", "1.jpg", "2.jpg", "3.jpg"]
     assert names(faces=0) == names(faces="0..0", under="/a") == ["5.jpg"]
+    assert names(faces="..1", sort="yaw") == ["2.jpg", "3.jpg", "5.jpg"]
+    assert names(faces=np.int64(2)) == ["1.jpg"]
     assert names(faces="..1") == ["3.jpg", "5.jpg", "2.jpg"]
 
 
@@ -95,6 +97,7 @@ def test_paths_gives_each_photo_once_and_can_give_those_with_no_face(fill):
         *({"yaw": (5, -5)}, {"yaw": 5}, {"jaw": "0.."}, {"min_size": math.nan}, {"limit": -1}),
         *({"pose": "left"}, {"sort": "age"}, {"near": "1"}, {"near": (0, 91)}, {"near": "nan,0"}),
         *({"near": "0,0", "sort": "yaw"}, {"face": 1}, {"like": "nowhere.jpg"}, {"faces": -1}),
+        *({"under": ""}, {"min_size": "5"}, {"limit": 1.5}, {"faces": 0, "near": "0,0"}),
     ],
 )
 def test_a_wrong_search_fails_at_the_call(fill, search):
@@ -191,5 +194,6 @@ def test_each_dead_end_says_what_to_do(cli, fill, library):
         ["stats", "--pitch", "0.."],
     ):
         assert "--method net" in cli(*arguments).stderr
+    assert "have no pose" in cli("stats", "--faces", 0).stderr
     assert cli("query", "--faces", 0).stdout == "/c.jpg\n"
     assert '"path": "/c.jpg", "x": null' in cli("query", "--faces", 0, "--format", "jsonl").stdout

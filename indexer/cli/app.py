@@ -54,14 +54,15 @@ def _root(
 
 def run(program: typer.Typer) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # File names go out as the bytes that they are.
-        sys.stdout.reconfigure(encoding=sys.getfilesystemencoding(), errors="surrogateescape")
+        # File names go out as the bytes that they are. UTF-8 is ASCII with a degree sign.
+        encoding = sys.getfilesystemencoding().replace("ascii", "utf-8")
+        sys.stdout.reconfigure(encoding=encoding, errors="surrogateescape")
     try:
         program()
     except (IndexerError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
-
-
-def main() -> None:
-    run(app)
+    except ImportError as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):  # Ctrl-C, as ONNX Runtime was loading
+            sys.exit(130)
+        raise

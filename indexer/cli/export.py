@@ -1,6 +1,7 @@
 """`indexer export`"""
 
 from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -50,16 +51,21 @@ def export(
 
     if sample and any(given is not None for given in order.values()):
         raise UsageError("--sample chooses its own faces: drop --like, --near, --sort and --limit.")
-    if match and not sample:
-        raise UsageError("--match shapes a sample, so it needs --sample N.")
-    faceless = Selection.of(filters).faceless
+    if (match or seed) and not sample:
+        raise UsageError("--match and --seed shape a sample, so they need --sample N.")
+    selection = Selection.of(filters)
     with Index(db) as index:
         order = with_example_read(order)
         chosen: Iterable[IndexedFace | Path]
         if sample:
             report_sample(chosen := index.sample(sample, seed=seed, match=match, **filters), sample)
+        elif selection.faceless:
+            chosen = index.paths(**filters, **order)
         else:
-            chosen = (index.paths if faceless else index.query)(**filters, **order)
+            chosen = index.query(**filters, **order)
+            if selection.takes_faceless and kind != "crops" and not order["near"]:
+                faceless = index.paths(**dict[str, Any](filters, faces=0))
+                chosen = islice(chain(chosen, faceless), order["limit"])
         shown: Iterable[Any] = tqdm(chosen, "Exporting", leave=False, disable=None)
         margin = MARGIN if margin is None else margin
         done = exporting.export(shown, folder, kind=kind, size=size, margin=margin)

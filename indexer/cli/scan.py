@@ -1,5 +1,6 @@
 """`indexer scan`"""
 
+import logging
 import os
 import sys
 from typing import Annotated
@@ -42,6 +43,7 @@ def scan(
     """
     from indexer.scanning import run
 
+    logging.disable(logging.CRITICAL)  # Dask logs the faults that it also raises
     try:
         summary = run.scan(
             paths,

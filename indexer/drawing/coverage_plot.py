@@ -23,5 +23,5 @@ def draw_coverage(coverage: dict[Bin, int]) -> Image.Image:
     axes.set_yticks(range(len(pitches)), ["none" if p is None else f"{p}°" for p in pitches])
     axes.set(xlabel="yaw: positive to the image's right", ylabel="pitch: positive up")
     axes.set_title(f"{counts.sum():,} faces, by pose")
-    figure.colorbar(image, ax=axes, shrink=0.8, label="faces")
+    figure.colorbar(image, ax=axes, shrink=0.8, label="faces", format="%d")
     return rendered(figure)

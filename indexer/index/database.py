@@ -1,6 +1,7 @@
 """Opens an index, brings its tables up to date, and hands out transactions."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,7 +20,7 @@ from sqlalchemy import (
     select,
     text,
 )
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from indexer.errors import IndexerError, MissingExtraError, NoIndexError
 from indexer.index.location import locate
@@ -39,6 +40,7 @@ ADVICE = {
     "SQLITE_IOERR": "The disk may be full or failing. What was written is kept.",
     "SQLITE_CORRUPT": "The index is damaged. Restore it, or move it away and scan again.",
     "SQLITE_NOTADB": "It is not an index, or it is damaged, and it was left as it is.",
+    "SQLITE_READONLY": "Even a query must be able to write to its folder. Try a copy of it.",
     "SQLITE_BUSY": "Another program is holding it. Try again when that is done.",
 }
 
@@ -79,12 +81,13 @@ class Database:
             raise IndexerError(message) from error
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
+    def writing(self, patience: float = LOCK_WAIT_SECONDS) -> Iterator[Connection]:
         """One transaction. It takes the write lock at once, so writers queue up."""
         with self.reading() as connection:
             if connection.dialect.name == "sqlite":
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                _lock_sqlite(connection, patience)
             else:
+                connection.exec_driver_sql(f"SET LOCAL lock_timeout = {round(1000 * patience)}")
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
             yield connection
             connection.commit()
@@ -121,7 +124,7 @@ class Database:
         return engine
 
     def _server(self, url: URL) -> Engine:
-        query = {"connect_timeout": str(CONNECT_SECONDS), **url.query}
+        query = {"connect_timeout": str(CONNECT_SECONDS), **url.query, "client_encoding": "utf8"}
         try:
             return create_engine(
                 url.set(drivername="postgresql+psycopg", query=query),
@@ -169,6 +172,20 @@ class Database:
                 raise IndexerError(f"{self.name} is from a newer indexer. Upgrade to open it.")
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
+
+
+def _lock_sqlite(connection: Connection, patience: float) -> None:
+    """In short waits, for Ctrl-C can't end one that SQLite makes."""
+    deadline = time.monotonic() + patience
+    connection.exec_driver_sql("PRAGMA busy_timeout = 200")
+    while True:
+        try:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            break
+        except OperationalError as error:
+            if "locked" not in str(error.orig) or time.monotonic() > deadline:
+                raise
+    connection.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * LOCK_WAIT_SECONDS}")
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

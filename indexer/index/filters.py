@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import Any, TypedDict
 
 from sqlalchemy import ColumnElement, case, false, or_
@@ -48,15 +49,13 @@ class Selection:
         if unknown := filters.keys() - Filters.__optional_keys__:
             known = ", ".join(Filters.__annotations__)
             raise UsageError(f"There is no filter {min(unknown)!r}. Choose from: {known}.")
-        ranges = zip(
-            Box._fields,
-            (filters.get("yaw"), filters.get("pitch"), filters.get("roll")),
-            strict=True,
-        )
-        box = Box(*(None if given is None else bounds(angle, given) for angle, given in ranges))
+        given = {angle: filters.get(angle) for angle in Box._fields}
+        box = Box(*(None if ends is None else bounds(angle, ends) for angle, ends in given.items()))
         pose, under, count = filters.get("pose"), filters.get("under"), filters.get("faces")
-        if isinstance(count, int) or (isinstance(count, str) and count.strip().isdecimal()):
-            count = f"{count}..{count}" if int(count) >= 0 else str(count)
+        if under == "":  # as an unset variable gives
+            raise UsageError("The folder to search under is empty text. Give its path.")
+        if isinstance(count, Integral | str) and str(count).strip().isdecimal():
+            count = f"{count}..{count}"
         return cls(
             [box] if pose is None else [box & part for part in named_pose(pose)],
             bool(filters.get("mirror")),
@@ -89,6 +88,12 @@ class Selection:
         """Whether it asks for the photos with no face, and only those."""
         return self.face_count is not None and self.face_count[1] < 1 and not self.by_face
 
+    @property
+    def takes_faceless(self) -> bool:
+        """Whether a list of photos has those with no face too."""
+        from_zero = self.face_count[0] <= 0 if self.face_count else self.missing
+        return from_zero and not self.by_face
+
     def is_mirrored(self) -> ColumnElement[bool]:
         """Of a face that passes: whether only its mirror image does."""
         return case((within(self.plain), False), else_=True) if self.mirror else false()
@@ -118,6 +123,8 @@ class Selection:
 
 
 def _not_negative(name: str, number: float | None) -> float | None:
-    if number is not None and not number >= 0:  # so that NaN fails too
-        raise UsageError(f"{name} must be 0 or more, not {number}.")
+    if number is not None and not (
+        isinstance(number, Real) and number >= 0
+    ):  # so that NaN fails too
+        raise UsageError(f"{name} must be 0 or more, not {number!r}.")
     return None if number is None else float(number)

@@ -1,7 +1,7 @@
 """What the index knows of files and folders: the questions that a scan and a prune ask of it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import TypeVar
 
@@ -16,7 +16,7 @@ T = TypeVar("T")
 BATCH = 500  # values in one statement
 
 _BY_DIGEST = photos.c.digest == bindparam("digest")
-_ANALYSED = select(photos).where(_BY_DIGEST, ~photos.c.retry, photos.c.width.is_not(None)).limit(1)
+_ANALYSED = select(photos).where(_BY_DIGEST, ~photos.c.retry).limit(1)
 _ANALYSED = _ANALYSED.where(photos.c.recipe_id == bindparam("recipe"))
 _FACES = select(*FACE_COLUMNS).select_from(faces.join(photos).join(recipes)).order_by(faces.c.id)
 _FACES = _FACES.where(photos.c.id == bindparam("id"), _BY_DIGEST)
@@ -108,16 +108,22 @@ class Ledger:
                 held = exists().where(at_or_inside(photos.c.path, os.fsdecode(root)))
                 connection.execute(delete(roots).where(roots.c.path == root, ~held))
 
-    def roots(self) -> set[str]:
-        with self._database.reading() as connection:
-            return {*map(os.fsdecode, connection.scalars(select(roots.c.path)))}
+    def roots(self) -> dict[str, str | None]:
+        """Each root, and the mount point of the drive that it was on."""
+        rows = self._database.rows(select(roots))
+        return {os.fsdecode(path): os.fsdecode(mount) for path, mount in rows}
 
-    def note_walk(self, places: list[str], new_roots: set[str], faults: list[Problem]) -> None:
+    def note_walk(
+        self, places: list[str], now: Mapping[str, str | None], faults: list[Problem]
+    ) -> None:
         """Record its roots, and what it could not read in place of what the last walk could not."""
         with self._database.writing() as connection:
-            fresh = {*map(os.fsencode, new_roots)} - set(connection.scalars(select(roots.c.path)))
-            if fresh:
-                connection.execute(insert(roots), [{"path": path} for path in fresh])
+            stored = {row.path: row.mount for row in connection.execute(select(roots))}
+            for root, drive in now.items():
+                path, mount = os.fsencode(root), os.fsencode(drive or "")
+                if stored.get(path) != mount:
+                    connection.execute(delete(roots).filter_by(path=path))
+                    connection.execute(insert(roots).values(path=path, mount=mount))
             if connection.scalar(select(unreachable.c.path).limit(1)):
                 for place in [*places, *(str(fault.path) for fault in faults)]:
                     connection.execute(

@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 from platformdirs import user_data_path
 from sqlalchemy import URL, make_url
@@ -17,7 +18,7 @@ def locate(db: StrPath | None) -> Path | URL:
     if db is None:
         db = os.environ.get("INDEXER_DB") or user_data_path("indexer", False) / "index.db"
     place = os.fspath(db)
-    if re.search(r"://|^postgres(ql)?(\+\w+)?:|\bpassword\s*=", place, re.IGNORECASE):
+    if re.search(r"://|^postgres(ql)?(\+\w+)?(:|//)|\bpassword\s*=", place, re.IGNORECASE):
         url = _url(place)
         if url.get_backend_name() != "sqlite":
             return url
@@ -32,7 +33,7 @@ def _url(text: str) -> URL:
     """No message repeats the text, since it may hold a password."""
     malformed = UsageError(
         "The index's URL is malformed. Write postgresql://USER:PASSWORD@HOST/DATABASE, with %40 "
-        "for any @ in the password."
+        "for any other @, and %3F for a ? in the password."
     )
     try:
         url = make_url(text)
@@ -40,7 +41,9 @@ def _url(text: str) -> URL:
         raise malformed from None
     if url.get_backend_name() not in ("sqlite", "postgresql", "postgres"):
         raise UsageError("An index is a SQLite file, or a URL that starts with postgresql://")
-    # After an unescaped @, the rest of the password is taken for the host, and would be shown.
-    if url.get_backend_name() != "sqlite" and text.count("@") > 1 + (url.username or "").count("@"):
+    # With an @ out of place, or a & for a ?, the password is taken for a part that would be shown.
+    shown = unquote(str(url.set(query={})))
+    stray = text.count("@") > 1 + (url.username or "").count("@") or re.search(r"\?.*@", text)
+    if url.get_backend_name() != "sqlite" and (stray or "password=" in shown.lower()):
         raise malformed
     return url

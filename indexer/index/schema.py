@@ -61,7 +61,12 @@ photos = Table(
 MISSING = photos.c.missing == true()
 Index("ix_photos_missing", photos.c.path, sqlite_where=MISSING, postgresql_where=MISSING)
 
-roots = Table("roots", metadata, Column("path", LargeBinary, primary_key=True))
+roots = Table(
+    "roots",
+    metadata,
+    Column("path", LargeBinary, primary_key=True),
+    Column("mount", LargeBinary, nullable=False),
+)
 
 unreachable = Table(
     "unreachable",

@@ -54,6 +54,6 @@ def ids_and_cells(database: Database, selection: Selection) -> Iterator[int]:
     return (number for (number,) in database.rows(query.where(*selection.conditions())))
 
 
-def uses_method(database: Database, method: str) -> bool:
-    used = exists().where(photos.c.recipe_id == recipes.c.id, ~photos.c.missing)
+def uses_method(database: Database, selection: Selection, method: str) -> bool:
+    used = exists().where(photos.c.recipe_id == recipes.c.id, *selection.of_places())
     return database.count(select(recipes.c.id).where(recipes.c.method == method, used), 1) > 0

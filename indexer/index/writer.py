@@ -2,12 +2,14 @@
 
 import os
 import time
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Self
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from indexer.index.database import Database
+from indexer.errors import IndexerError
+from indexer.index.database import LOCK_WAIT_SECONDS, Database
 from indexer.index.rows import face_row, storable
 from indexer.index.schema import faces, photos, recipes
 from indexer.records import Analysis, PhotoFile, Problem, Recipe
@@ -32,8 +34,12 @@ class Writer:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
-        self.flush()
+    def __exit__(self, kind: type[BaseException] | None, *error: object) -> None:
+        if kind is None:
+            self.flush()
+            return
+        with suppress(IndexerError):  # the first fault is the one to report, and without delay
+            self.flush(patience=0.5)
 
     def add(self, file: PhotoFile, outcome: Analysis | Problem) -> None:
         self._batch[os.fsencode(file.path)] = file, outcome
@@ -44,9 +50,9 @@ class Writer:
         """In the same transaction as what is added next, so a moved photo is never there twice."""
         self._gone.append(os.fsencode(path))
 
-    def flush(self) -> None:
+    def flush(self, patience: float = LOCK_WAIT_SECONDS) -> None:
         if self._batch or self._gone:
-            with self._database.writing() as connection:
+            with self._database.writing(patience) as connection:
                 for start in range(0, len(self._gone), BATCH_PHOTOS):
                     gone = photos.c.path.in_(self._gone[start : start + BATCH_PHOTOS])
                     connection.execute(update(photos).where(gone).values(missing=True))
@@ -85,13 +91,13 @@ class Writer:
     def _photo_row(self, path: bytes) -> dict[str, object]:
         file, outcome = self._batch[path]
         row = {"path": path, "size": file.size, "stamp": file.stamp, "recipe_id": self.recipe_id}
-        row["digest"] = outcome.digest
         if isinstance(outcome, Problem):
-            blank = dict.fromkeys(("width", "height", "face_count"))
+            blank = dict.fromkeys(("width", "height", "digest", "face_count"))
             return row | blank | {"problem": storable(outcome.cause), "retry": outcome.may_pass}
         return row | {
             "width": outcome.width,
             "height": outcome.height,
+            "digest": outcome.digest,
             "face_count": len(outcome.faces),
             "problem": outcome.flaw,
             "retry": False,

@@ -19,7 +19,7 @@ from indexer.photos.photo import Photo
 from indexer.photos.source import digest_of, opened
 
 # Named, so that no file reaches a decoder for which it wasn't meant: EPS would start Ghostscript.
-FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF")
+FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "JPEG2000", "PPM", "DIB")
 JPEGS = ("JPEG", "MPO")
 HEIF_BRANDS = (b"hei", b"hev", b"mif", b"msf")
 END_OF_JPEG = b"\xff\xd9"
@@ -61,9 +61,16 @@ def decode(source: BinaryIO, shrink: Shrink, colour: bool) -> Photo:
             if image.format not in JPEGS or "truncated" not in str(error):
                 raise
         source.seek(0)
-        ended = io.BytesIO(source.read() + END_OF_JPEG)
+        ended = io.BytesIO(_whole_segments(source.read()) + END_OF_JPEG)
         photo = _upright(_header(ended), ended, shrink, colour)
         return replace(photo, digest=digest, flaw=CUT_SHORT)
+
+
+def _whole_segments(content: bytes) -> bytes:
+    """A JPEG that is cut short, less any table or scan header that the cut fell in."""
+    start = max(content.rfind(b"\xff" + marker) for marker in (b"\xc4", b"\xda"))
+    length = int.from_bytes(content[start + 2 : start + 4])
+    return content[:start] if start + max(2 + length, 4) > len(content) else content
 
 
 def _header(source: BinaryIO) -> Image.Image:
@@ -97,7 +104,11 @@ def _upright(image: Image.Image, source: BinaryIO, shrink: Shrink, colour: bool)
     width, height = image.size
     most = max(shrink(width, height), 1)
     image.draft("RGB" if colour else "L", (max(int(width / most), 1), max(int(height / most), 1)))
-    if (pixels := _sound_jpeg(image, source)) is None:
+    try:
+        pixels, flaw = _sound_jpeg(image, source), None
+    except ValueError as error:  # Pillow forgives more, and says nothing of it
+        pixels, flaw = None, CUT_SHORT if "premature end" in str(error).lower() else None
+    if pixels is None:
         image.load()  # first, because TIFF turns itself upright as it loads, and drops the tag
         # What the decoder could not shrink is shrunk now, by a power of two as a JPEG is.
         left = most * max(image.size) / max(width, height)
@@ -105,22 +116,19 @@ def _upright(image: Image.Image, source: BinaryIO, shrink: Shrink, colour: bool)
     swap, flip = UPRIGHT.get(_orientation(image), (False, None))
     if swap:
         pixels, width, height = cv2.transpose(pixels), height, width
-    return Photo(pixels if flip is None else cv2.flip(pixels, flip), width, height)
+    return Photo(pixels if flip is None else cv2.flip(pixels, flip), width, height, flaw=flaw)
 
 
 def _sound_jpeg(image: Image.Image, source: BinaryIO) -> Pixels | None:
     """The pixels that Pillow would give, a sixth sooner, for they go straight into an array.
 
-    None for any other format or mode, and for a JPEG with any flaw: Pillow forgives more.
+    None for any other format or mode. A JPEG with any flaw raises `ValueError`.
     """
     if image.format not in JPEGS or image.mode not in ("L", "RGB"):
         return None
     source.seek(0)
     space, (width, height) = "GRAY" if image.mode == "L" else "RGB", image.size
-    try:
-        pixels = simplejpeg.decode_jpeg(source.read(), space, min_width=width, min_height=height)
-    except ValueError:
-        return None
+    pixels = simplejpeg.decode_jpeg(source.read(), space, min_width=width, min_height=height)
     return pixels[..., 0] if space == "GRAY" else pixels
 
 

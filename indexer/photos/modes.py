@@ -1,13 +1,14 @@
 """From any of Pillow's colour modes and bit depths to plain 8-bit grey or RGB."""
 
-import cv2
 import numpy as np
 from PIL import Image
+from PIL.ExifTags import Base as Tag
 
 from indexer.arrays import Pixels
 
 STRIP_PIXELS = 2**22  # a large photo is converted in strips, so that it is never held twice
 USED_BITS = (8, 10, 12, 14, 16)  # what scanners and cameras put in a 16-bit file
+WHITE_IS_ZERO = 0
 
 
 def plain_pixels(image: Image.Image, factor: int, colour: bool) -> Pixels:
@@ -38,11 +39,16 @@ def _strip(image: Image.Image, factor: int, colour: bool, see_through: bool) -> 
 
 def _eight_bit(image: Image.Image) -> Pixels:
     """Pillow's own conversion would clip these levels, not scale them."""
-    levels = np.asarray(image)
+    levels, tags = np.asarray(image), getattr(image, "tag_v2", {})
     if image.mode.startswith("I;16") and levels.min() >= 0:
         bits = next(bits for bits in USED_BITS if int(levels.max()) < 2**bits)
-        return (levels >> (bits - 8)).astype(np.uint8)
-    levels = np.nan_to_num(
-        levels.astype(np.float32), posinf=0, neginf=0
-    )  # these have no fixed white
-    return cv2.normalize(levels, levels, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+        grey = (levels >> (bits - 8)).astype(np.uint8)
+    else:  # these have no fixed white, and may have a few pixels far beyond it
+        unsigned = image.mode == "I" and tags and tags.get(Tag.SampleFormat, (1,))[0] == 1
+        values = (levels.view(np.uint32) if unsigned else levels).astype(np.float32)
+        np.nan_to_num(values, copy=False, posinf=0, neginf=0)
+        black, white = np.percentile(values, (0.1, 99.9), method="nearest")
+        grey = (
+            ((values - black) * (255 / (white - black or 1))).clip(0, 255).round().astype(np.uint8)
+        )
+    return 255 - grey if tags.get(Tag.PhotometricInterpretation) == WHITE_IS_ZERO else grey

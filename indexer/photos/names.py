@@ -3,6 +3,7 @@
 PHOTO_SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jif", ".jfif", ".mpo", ".png", ".apng", ".webp", ".tif", ".tiff"),
     *(".bmp", ".dib", ".gif", ".avif", ".heic", ".heif", ".hif"),
+    *(".jp2", ".pgm", ".ppm"),
 )
 # RAW and video files: not read, but their owner should hear of that.
 UNSUPPORTED_SUFFIXES = (

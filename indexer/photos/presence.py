@@ -1,7 +1,7 @@
 """Tells a photo that is gone from one whose drive is only away."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -10,10 +10,13 @@ from indexer.records import Problem
 
 
 class Presence:
-    """It remembers what it sees, so make one for each scan. `roots` are the scanned folders."""
+    """It remembers what it sees, so make one for each scan.
 
-    def __init__(self, roots: Iterable[str]) -> None:
-        self.roots = set(roots)
+    `roots` holds the scanned folders, each with the mount point of its drive if that is known.
+    """
+
+    def __init__(self, roots: Mapping[str, str | None]) -> None:
+        self.roots = dict(roots)
         self._root_fault = cache(_root_fault)
         self._names = lru_cache(maxsize=256)(self._list)
 
@@ -36,7 +39,7 @@ class Presence:
     def _list(self, folder: str) -> dict[str, bool] | Problem:
         """Each file's and folder's name, and whether it is a folder."""
         if self.root_of(folder) in (folder, None):
-            if fault := self._root_fault(folder):
+            if fault := self._root_fault(folder, self.roots.get(folder)):
                 return fault
         else:
             parent, name = os.path.split(folder)
@@ -51,7 +54,7 @@ class Presence:
             return _away(folder, f"can't be read ({error.strerror})")
 
 
-def _root_fault(root: str) -> Problem | None:
+def _root_fault(root: str, mount: str | None) -> Problem | None:
     try:
         os.scandir(root).close()
     except (FileNotFoundError, NotADirectoryError):
@@ -61,6 +64,8 @@ def _root_fault(root: str) -> Problem | None:
     if os.path.realpath(root) != root:
         return _away(root, "is now a link to another place")
     # An unmounted drive leaves an empty folder, in which a stray file or two may have landed.
+    if mount and not os.path.ismount(mount):
+        return _away(root, f"was on a drive at {mount} that is not mounted")
     walk = Walk([root])
     if next(iter(walk), None) is None and not walk.unreadable:
         return _away(root, "is empty of photos")

@@ -7,7 +7,7 @@ from indexer.index.filters import Selection
 from indexer.index.schema import faces, photos
 from indexer.index.tallies import uses_method
 
-TRIANGLE_YAW = 45  # that method stores no more
+TRIANGLE_YAW = 30  # that method stores little more
 
 
 def unstored_angles(database: Database, selection: Selection, ranked: bool) -> str | None:
@@ -17,7 +17,7 @@ def unstored_angles(database: Database, selection: Selection, ranked: bool) -> s
         for box in selection.plain
     )
     needs_net = ranked or beyond or selection.most_uncertainty is not None
-    if needs_net and uses_method(database, "triangle"):
+    if needs_net and uses_method(database, selection, "triangle"):
         return (
             "The triangle method stores no pitch, no uncertainty and no yaw much past 30°, so the "
             "photos that it analysed are left out. Scan them again with --method net."
@@ -32,6 +32,8 @@ def why_empty(database: Database, selection: Selection) -> str:
         where = f" under {selection.under}" if selection.under else ""
         return f"The index holds no photo{where}. Add some with `indexer scan FOLDER`."
     if selection.faceless:
+        if database.count(select(photos.c.id).where(*selection.of_photos()), 1):
+            return "Photos with no face have no pose. `indexer query --faces 0` lists them."
         return "No photo is without a face."
     if not database.count(select(faces.c.id), 1):
         return "The index holds no face. If the faces are small, scan again with --min-face 12."

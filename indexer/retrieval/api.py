@@ -1,7 +1,9 @@
 """`Index`: all that a reader can ask of an index."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from dataclasses import replace
+from itertools import chain, groupby, islice
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
@@ -55,11 +57,16 @@ class Index:
         """The photos that pass, each once. `limit` counts photos. `faces=0` is allowed."""
         selection, target, sort, limit = _parts(search)
         by_path = sort in (None, "path", "-path") and not target
-        takes_faceless = selection.missing or (selection.face_count or (1,))[0] <= 0
-        if selection.faceless or (takes_faceless and by_path and not selection.by_face):
+        if selection.takes_faceless and by_path:
             return (path for _, path in queries.list_photos(self.database, selection, sort, limit))
         paths = (face.path for face in self._faces(selection, target, sort, None))
-        return islice((path for path, _ in groupby(paths)) if by_path else _distinct(paths), limit)
+        once = (path for path, _ in groupby(paths)) if by_path else _distinct(paths)
+        if selection.takes_faceless and not target:  # last, as all that lacks the key is
+            rest = queries.list_photos(
+                self.database, replace(selection, face_count=(0, 0)), None, None
+            )
+            once = chain(once, (path for _, path in rest))
+        return islice(once, limit)
 
     def sample(
         self, count: int, *, seed: int = 0, match: StrPath | None = None, **filters: Unpack[Filters]
@@ -67,8 +74,8 @@ class Index:
         """Up to `count` faces, spread evenly over the poses, or as in the folder `match`."""
         from indexer.retrieval.sampling import draw_sample
 
-        if count < 0 or seed < 0:
-            raise UsageError("A sample's size and its seed must be 0 or more.")
+        if not all(isinstance(number, Integral) and number >= 0 for number in (count, seed)):
+            raise UsageError("A sample's size and its seed must be whole numbers, 0 or more.")
         selection = Selection.of(filters)
         matched = None if match is None else examples.folder_faces(match)
         return draw_sample(self.database, selection, min(count, MOST_ROWS), seed, matched)
@@ -102,13 +109,15 @@ def _parts(search: Search) -> tuple[Selection, Angles | None, str | None, int | 
         raise UsageError("--like, --near and --sort each set the order, so give only one.")
     if face is not None and like is None:
         raise UsageError("--face picks a face of the example, so it needs --like IMAGE.")
-    if limit is not None and limit < 0:
-        raise UsageError(f"The limit must be 0 or more, not {limit}.")
+    if limit is not None and not (isinstance(limit, Integral) and limit >= 0):
+        raise UsageError(f"The limit must be a whole number, 0 or more, not {limit!r}.")
+    if selection.faceless and (like is not None or near or sort not in (None, "path", "-path")):
+        raise UsageError("Photos with no face have no pose, and can only be sorted by path.")
     target = None if near is None else examples.typed_pose(near)
     if like is not None:
         found = examples.example_faces(like)
         target = examples.pose_of(found[examples.pick(found, face) - 1])
-    return selection, target, sort, None if limit is None else min(limit, MOST_ROWS)
+    return selection, target, sort, None if limit is None else min(int(limit), MOST_ROWS)
 
 
 def _distinct(paths: Iterator[Path]) -> Iterator[Path]:

@@ -4,9 +4,9 @@ import os
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count, islice
 from pathlib import Path
@@ -37,7 +37,7 @@ class Exported:
 
 
 def export(
-    chosen: Iterable[Item],
+    chosen: Iterable[IndexedFace | StrPath],
     folder: StrPath,
     *,
     kind: Kind = "crops",
@@ -54,26 +54,32 @@ def export(
         raise UsageError(f"The margin must be 0 to 10, and the size 1 to {MOST_SIZE} pixels.")
     if kind != "crops" and (size, margin) != (None, MARGIN):
         raise UsageError(f"A size and a margin are for crops, and {kind} are whole photos.")
-    out, items = Path(folder), iter(chosen)
+    out = Path(folder)
+    items = (each if isinstance(each, IndexedFace) else Path(each).absolute() for each in chosen)
     if out.exists() and not out.is_dir():
         raise UsageError(f"{out} is a file. Give a folder to export into.")
     if not (window := list(islice(items, WINDOW))):
         return Exported()
-    if kind == "crops" and isinstance(window[0], Path):
+    if kind == "crops" and any(isinstance(item, Path) for item in window):
         raise UsageError("These photos have no face to crop. Export them --as copies or links.")
     out.mkdir(parents=True, exist_ok=True)
     job = _Job(out, kind, size, margin)
-    with _new_manifest(out) as manifest, ThreadPoolExecutor(THREADS) as pool:
+    with _new_manifest(out) as manifest:
         write_row = csv_writer(manifest, "file")
-        try:
-            while window:
-                for name, item in job.write(window, pool):
-                    write_row(row_of(item) | {"file": name})
-                manifest.flush()
-                window = list(islice(items, WINDOW))
-        finally:
-            pool.shutdown(cancel_futures=True)
-    return Exported(job.files, Path(manifest.name), [*job.problems.values()])
+        while window:
+            named = [(job.name(item), item) for item in window]
+            try:
+                job.write(named)
+            finally:  # however it ends, each file that was written is listed
+                for name, item in named:
+                    if name in job.written:
+                        write_row(row_of(item) | {"file": name})
+            window = list(islice(items, WINDOW))
+    return Exported(len(job.written), Path(manifest.name), [*job.problems.values()])
+
+
+def _source(item: Item) -> Path:
+    return item if isinstance(item, Path) else item.path
 
 
 def _new_manifest(folder: Path) -> TextIO:
@@ -91,39 +97,36 @@ class _Job:
         self._numbers = count(1 + max((int(match[1]) for match in taken if match), default=0))
         self._whole: dict[Path, str] = {}  # the name of each photo that was copied or linked
         self.problems: dict[Path, Problem] = {}
-        self.files = 0
+        self.written: set[str] = set()
 
-    def write(self, items: list[Item], pool: ThreadPoolExecutor) -> list[tuple[str, Item]]:
-        """Each item that now has a file, with that file's name."""
-        named, work = [], defaultdict(list)
-        for item in items:
-            path = item if isinstance(item, Path) else item.path
-            if not (name := self._whole.get(path)):
-                name = self._name(path)
-                work[path].append((name, item))
-                if self._kind != "crops":
-                    self._whole[path] = name
-            named.append((name, item, path))
-        for path, problem in zip(work, pool.map(self._try, work, work.values()), strict=True):
-            if problem:
-                self.problems[path] = problem
-            else:
-                self.files += len(work[path])
-        return [(name, item) for name, item, path in named if path not in self.problems]
-
-    def _name(self, path: Path) -> str:
+    def name(self, item: Item) -> str:
+        if (path := _source(item)) in self._whole:
+            return self._whole[path]
         stem = os.fsencode(path.stem)[:STEM_BYTES].decode(errors="ignore")
         stem = re.sub(r"[^\w.-]", "_", stem)  # so that any file system and any shell takes it
         suffix = ".jpg" if self._kind == "crops" else re.sub(r"[^\w.]", "_", path.suffix[:16])
-        return f"{next(self._numbers):06}-{stem}{suffix}"
+        name = f"{next(self._numbers):06}-{stem}{suffix}"
+        return name if self._kind == "crops" else self._whole.setdefault(path, name)
 
-    def _try(self, path: Path, wanted: list[tuple[str, Item]]) -> Problem | None:
+    def write(self, named: list[tuple[str, Item]]) -> None:
+        work: dict[Path, dict[str, Item]] = defaultdict(dict)
+        for name, item in named:
+            if name not in self.written:
+                work[_source(item)][name] = item
+        pool = ThreadPoolExecutor(THREADS)
+        try:
+            faults = pool.map(self._try, work, work.values())
+            self.problems |= {fault.path: fault for fault in faults if fault}
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _try(self, path: Path, wanted: dict[str, Item]) -> Problem | None:
         """A fault in the photo is returned. One in the writing, such as a full disk, is raised."""
         try:
             if self._kind == "crops":
-                self._crop(path, {n: face for n, face in wanted if isinstance(face, IndexedFace)})
+                self._crop(path, {n: f for n, f in wanted.items() if isinstance(f, IndexedFace)})
             else:
-                self._bring(path, *wanted[0])
+                self._bring(path, *wanted.popitem())
         except UnreadablePhotoError as error:
             return error.problem
         return None
@@ -133,16 +136,27 @@ class _Job:
         photo = read_photo(path, lambda *_: least / self._size if self._size else 1)
         check_unchanged(path, next(iter(faces.values())).digest, photo.digest)
         for name, face in faces.items():
-            content = jpeg(square_crop(photo, face, self._margin), self._size, QUALITY)
-            with open(self._folder / name, "xb") as file:
-                file.write(content)
+            with self._new_file(name) as file:
+                file.write_bytes(jpeg(square_crop(photo, face, self._margin), self._size, QUALITY))
 
     def _bring(self, path: Path, name: str, item: Item) -> None:
         with opened(path) as source:
             digest = digest_of(source)
         check_unchanged(path, None if isinstance(item, Path) else item.digest, digest)
         if self._kind == "links":
-            (self._folder / name).symlink_to(path.absolute())
+            (self._folder / name).symlink_to(path)
+            self.written.add(name)
         else:
-            (self._folder / name).touch(exist_ok=False)
-            shutil.copy2(path, self._folder / name)
+            with self._new_file(name) as file:
+                shutil.copy2(path, file)
+
+    @contextmanager
+    def _new_file(self, name: str) -> Iterator[Path]:
+        """It did not exist, and is removed again unless it is written whole."""
+        (file := self._folder / name).touch(exist_ok=False)
+        try:
+            yield file
+        except BaseException:
+            file.unlink()
+            raise
+        self.written.add(name)

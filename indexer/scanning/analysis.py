@@ -1,6 +1,5 @@
 """One photo's analysis. Scans, `analyze`, `inspect` and `evaluate` all run this."""
 
-from dataclasses import replace
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from indexer.arrays import Pixels
-from indexer.errors import UnreadablePhotoError, UsageError
+from indexer.errors import UsageError
 from indexer.faces.finder import FaceFinder
 from indexer.methods.net import NetMethod
 from indexer.methods.pso import PsoMethod
@@ -16,8 +15,7 @@ from indexer.methods.reading import Reading
 from indexer.methods.triangle import TriangleMethod
 from indexer.photos.decode import read_photo
 from indexer.photos.photo import Photo, array_photo
-from indexer.photos.source import WHOLE_BYTES, digest_of, opened
-from indexer.records import Analysis, Face, Problem, StrPath
+from indexer.records import Analysis, Face, StrPath
 from indexer.scanning.settings import DEFAULT_METHOD, Method, Settings
 
 METHODS: dict[Method, type[NetMethod | PsoMethod | TriangleMethod]] = {
@@ -53,21 +51,9 @@ class Analyzer:
 analyzer_for = lru_cache(maxsize=4)(Analyzer)
 
 
-def digest_file(_: Settings, path: Path) -> bytes:
-    with opened(path) as source:
-        return digest_of(source)
-
-
-def analyse_file(settings: Settings, path: Path) -> Analysis | Problem:
+def analyse_file(settings: Settings, path: Path) -> Analysis:
     analyzer = analyzer_for(settings)
-    try:
-        photo = analyzer.open(path)
-    except UnreadablePhotoError as error:
-        if error.problem.may_pass or not 0 < path.stat().st_size < WHOLE_BYTES:
-            return error.problem
-        return replace(
-            error.problem, digest=digest_file(settings, path)
-        )  # so that it can be traced
+    photo = analyzer.open(path)
     faces = tuple(reading.face for reading in analyzer.read(photo))
     return Analysis(photo.width, photo.height, faces, photo.digest, photo.flaw)
 

@@ -62,7 +62,7 @@ class ClusterCrew(Crew):
         try:
             return super().result(task)
         except (CancelledError, KilledWorker, ConnectionError) as error:
-            raise self._lost("dropped a task") from error
+            raise self._lost("is out of reach, or keeps losing workers") from error
 
     def close(self) -> None:
         self._client.close(timeout=1)

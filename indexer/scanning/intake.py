@@ -9,11 +9,18 @@ from tqdm import tqdm
 
 from indexer.index.ledger import Ledger
 from indexer.index.writer import Writer
-from indexer.photos.presence import Presence
+from indexer.photos.source import digest_of, opened
 from indexer.records import Analysis, PhotoFile, Problem
-from indexer.scanning.analysis import analyse_file, digest_file
+from indexer.scanning.absences import Absences
+from indexer.scanning.analysis import analyse_file
 from indexer.scanning.crew import Crew, Job, T
+from indexer.scanning.settings import Settings
 from indexer.scanning.summary import Summary
+
+
+def digest_file(_: Settings, path: Path) -> bytes:
+    with opened(path) as source:
+        return digest_of(source)
 
 
 @dataclass
@@ -21,8 +28,7 @@ class Intake:
     crew: Crew
     ledger: Ledger
     writer: Writer
-    presence: Presence
-    unseen: dict[str, None]  # paths that the walk did not find; those that moved are taken out
+    absences: Absences
     summary: Summary
     progress: bool
 
@@ -58,7 +64,6 @@ class Intake:
         """
         firsts: dict[bytes, PhotoFile] = {}
         copies: dict[str, tuple[bytes, list[PhotoFile]]] = {}
-        traced: set[bytes] = set()
         for file, digest in self._run("Comparing", digest_file, files):
             if isinstance(digest, Problem):
                 self._add(file, digest)
@@ -68,9 +73,7 @@ class Intake:
                 continue
             analysis = None
             if file.size in known_sizes:
-                if digest not in traced:
-                    traced.add(digest)
-                    self._mark_old_paths(digest)
+                self.absences.turned_up(file.path, digest)
                 analysis = self.ledger.recall(digest, self.writer.recipe_id)
             if analysis:
                 self._add(file, analysis)
@@ -78,14 +81,6 @@ class Intake:
             else:
                 firsts[digest] = file
         return list(firsts.values()), copies
-
-    def _mark_old_paths(self, digest: bytes) -> None:
-        """The content has turned up, so it has moved from wherever it can't be found."""
-        for path in self.ledger.copies(digest):
-            if self.presence.look(path) is not True:
-                self.writer.mark_missing(path)
-                self.unseen.pop(path, None)
-                self.summary.missing += 1
 
     def _run(
         self, title: str, job: Job[T], files: list[PhotoFile]

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterable
 from contextlib import closing
+from pathlib import Path
 
 from indexer.errors import NoIndexError, UsageError
 from indexer.index.database import Database
@@ -49,10 +50,25 @@ def _is_indexed(place: str, db: StrPath | None) -> bool:
         return False
 
 
-def roots_after(walk: Walk, places: list[str], known: set[str]) -> set[str]:
-    """The folders that may be drives: those named, mount points, and where links lead out to."""
-    presence = Presence([*known, *filter(os.path.isdir, places), *walk.mounts])
+def roots_after(
+    walk: Walk, places: list[str], known: dict[str, str | None], force: bool
+) -> dict[str, str | None]:
+    """The folders that may be drives: those named, mount points, and where links lead out to.
+
+    Each keeps the deepest mount point that it was ever seen on, unless it is scanned with `force`.
+    """
+    presence = Presence(known)
+    for place in [*filter(os.path.isdir, places), *walk.mounts]:
+        mount = _mount_point(place)
+        presence.roots[place] = mount if force else max(mount, known.get(place) or "", key=len)
     for place in sorted([*places, *walk.targets]):
         if os.path.exists(place) and not presence.root_of(place):
-            presence.roots.add(place if os.path.isdir(place) else os.path.dirname(place))
+            folder = place if os.path.isdir(place) else os.path.dirname(place)
+            presence.roots[folder] = _mount_point(folder)
     return presence.roots
+
+
+def _mount_point(folder: str) -> str:
+    return next(
+        (str(up) for up in (Path(folder), *Path(folder).parents) if os.path.ismount(up)), ""
+    )

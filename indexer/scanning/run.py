@@ -14,7 +14,8 @@ from indexer.index.ledger import Ledger
 from indexer.index.writer import Writer
 from indexer.photos.presence import Presence
 from indexer.photos.walk import Walk
-from indexer.records import Problem, StrPath
+from indexer.records import StrPath
+from indexer.scanning.absences import Absences
 from indexer.scanning.roots import resolve, roots_after
 from indexer.scanning.settings import DEFAULT_METHOD, Method, Settings
 from indexer.scanning.summary import Summary
@@ -57,28 +58,20 @@ def scan(
         summary.skipped, summary.unsupported = walk.photos - len(files), walk.unsupported
         summary.problems += walk.unreadable
 
-        roots = roots_after(walk, places, ledger.roots())
+        roots = roots_after(walk, places, ledger.roots(), force)
         # Links to files that are there need no second look, and there may be very many.
         covered = [place for place in {*places, *walk.targets} if not os.path.isfile(place)]
         ledger.note_walk(covered, roots, walk.unreadable)
-        presence = Presence([*roots, *places])
-        unseen = {path: None for place in covered for path in ledger.unseen(place, seen)}
-        del seen
+        unseen = (path for place in covered for path in ledger.unseen(place, seen))
+        absences = Absences(ledger, writer, Presence(dict.fromkeys(places) | roots), unseen)
+        seen.clear()
         if files:
             # Imported here, so that a scan with nothing to do loads neither OpenCV nor a model.
             from indexer.scanning.intake import Intake
 
             with closing(_crew(settings, workers, scheduler, len(files))) as crew:
-                Intake(crew, ledger, writer, presence, unseen, summary, progress).take(files)
-
-        for path in unseen:
-            found = presence.look(path)
-            if isinstance(found, Problem) and not force:
-                if found not in summary.away:
-                    summary.away.append(found)
-            elif found is not True:
-                writer.mark_missing(path)
-                summary.missing += 1
+                Intake(crew, ledger, writer, absences, summary, progress).take(files)
+        summary.away, summary.missing = absences.settle(force), absences.missing
     summary.seconds = time.monotonic() - start
     return summary
 

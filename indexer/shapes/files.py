@@ -39,7 +39,7 @@ def read_shape_model(file: Path) -> ShapeModel:
 
 
 def _ours(file: Path) -> ShapeModel:
-    with np.load(file) as stored:
+    with np.lib.npyio.NpzFile(file.open("rb"), own_fid=True) as stored:
         _require(stored, ("mean", "components"))
         return ShapeModel.of(stored["mean"].astype(float), stored["components"].astype(float))
 

@@ -44,6 +44,8 @@ def poses_from_points(
     if given.shape[1:] != (5, 2) and given.shape != (0,):
         raise UsageError(f"The points need shape (n, 5, 2), not {given.shape}: {ORDER}.")
     file = ModelFile.at(shipped("models") / "shape.npz" if shape_model is None else shape_model)
+    if not isinstance(components, Integral):
+        raise UsageError(f"The components must be a whole number, not {components!r}.")
     fitter = _fitter(file, components)
     if not len(given):
         return []
@@ -55,7 +57,7 @@ def poses_from_points(
 @lru_cache(maxsize=4)
 def _fitter(file: ModelFile, components: int) -> Fitter:
     model = read_shape_model(file.path)
-    if not isinstance(components, Integral) or not 0 <= components <= len(model.components):
+    if not 0 <= components <= len(model.components):
         raise UsageError(f"The components must be 0 to {len(model.components)}, not {components}.")
     return Fitter(model.cut(components))
 

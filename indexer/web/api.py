@@ -76,24 +76,16 @@ class Api:
         end, filters = offset + limit, {key: search[key] for key in search.keys() & FILTERS}
         selection = Selection.of(filters)
         if selection.faceless:
-            found = islice(
-                queries.list_photos(self._database, selection, None, end + 1), offset, None
-            )
-            rows = [row_of(path) | _photo_links(photo_id, None) for photo_id, path in found]
-        else:
+            photos = queries.list_photos(self._database, selection, None, end + 1)
             rows = [
-                *map(_face_row, islice(self._index.query(**search, limit=end + 1), offset, None))
+                row_of(path) | _photo_links(n, None) for n, path in islice(photos, offset, None)
             ]
-        return _json(
-            {
-                "faces": rows[:limit],
-                "more": len(rows) > limit,
-                "advice": None
-                if offset
-                else self._index.advice(not rows, "near" in search, **filters),
-                "command": command_line(search | self._db),
-            }
-        )
+        else:
+            found = self._index.query(**search, limit=end + 1)
+            rows = [*map(_face_row, islice(found, offset, None))]
+        advice = None if offset else self._index.advice(not rows, "near" in search, **filters)
+        page = {"faces": rows[:limit], "more": len(rows) > limit}
+        return _json(page | {"advice": advice, "command": command_line(search | self._db)})
 
     def coverage(self, request: Request) -> Response:
         selection = Selection.of(parse(request.query_params, FILTERS))

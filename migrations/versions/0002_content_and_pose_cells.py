@@ -28,7 +28,11 @@ def upgrade() -> None:
     op.create_index(
         "ix_photos_missing", "photos", ["path"], sqlite_where=missing, postgresql_where=missing
     )
-    op.create_table("roots", sa.Column("path", sa.LargeBinary, primary_key=True))
+    op.create_table(
+        "roots",
+        sa.Column("path", sa.LargeBinary, primary_key=True),
+        sa.Column("mount", sa.LargeBinary, nullable=False),
+    )
     op.create_table(
         "unreachable",
         sa.Column("path", sa.LargeBinary, nullable=False),

@@ -6,6 +6,7 @@ import { ask, byId, degrees, element, fileName, place, say } from "./common.js";
 export function makeDetail(onSimilar) {
   const dialog = byId("detail");
   const part = (selector) => dialog.querySelector(selector);
+  addEventListener("popstate", () => dialog.close());
   part(".close").onclick = () => dialog.close();
   dialog.onclick = (event) => event.target === dialog && dialog.close();
 
@@ -19,7 +20,7 @@ export function makeDetail(onSimilar) {
   function line(face, number, className) {
     const angles = [face.yaw, face.pitch, face.roll];
     const similar = element("button", { type: "button", disabled: angles.includes(null) }, "Similar");
-    similar.onclick = () => (dialog.close(), onSimilar(angles));
+    similar.onclick = () => (dialog.close(), onSimilar(angles), byId("head").focus());
     const cells = [String(number), ...[...angles, face.uncertainty].map(degrees), similar];
     return element("tr", { className }, ...cells.map((cell) => element("td", {}, cell)));
   }
@@ -29,7 +30,11 @@ export function makeDetail(onSimilar) {
     if (!photo) return;
     const chosen = (face) => (face.id === row.id ? "chosen" : "");
     const picture = element("img", { alt: fileName(photo.path), src: photo.large });
-    picture.onerror = () => ask(photo.large).catch((error) => (part(".size").textContent = error.message));
+    part(".frame").classList.remove("away");
+    picture.onerror = () => {
+      part(".frame").classList.add("away");
+      ask(photo.large).catch((error) => (part(".size").textContent = error.message));
+    };
     part("img").replaceWith(picture);
     part(".frame").style.setProperty("--shape", photo.width / photo.height);
     part("h2").textContent = fileName(photo.path);

@@ -17,12 +17,13 @@ export function watchExamples(onPose) {
       list.replaceChildren(...faces.map((face, n) => {
         const button = element("button", { type: "button" }, element("img", { src: face.crop, alt: `Face ${n + 1}` }));
         button.onclick = () => {
-          for (const each of list.children) each.ariaPressed = String(each === button);
           onPose([face.yaw, face.pitch, face.roll]);
+          for (const each of list.children) each.ariaPressed = String(each === button);
         };
         return button;
       }));
       list.firstChild.click();
+      list.scrollIntoView({ block: "nearest" });
     } catch (error) {
       say(error.message);
     }

@@ -66,6 +66,7 @@ export function makeGrid(onOpen) {
     } catch (error) {
       more = false;
       add([], photos, fresh);
+      if (fresh) byId("command").textContent = "";
       say(error.message);
     }
     if (fresh && grid.getBoundingClientRect().top < 0) scrollTo(0, 0);
@@ -74,16 +75,18 @@ export function makeGrid(onOpen) {
   }
 
   for (const name of ["scroll", "resize"]) addEventListener(name, advance, { passive: true });
-  grid.addEventListener("focus", () => grid.querySelector("[tabindex='0']")?.focus());
+  const tabStop = () => grid.querySelector("[tabindex='0']");
+  document.querySelector(".skip").onclick = (event) => (event.preventDefault(), tabStop()?.focus());
+  grid.addEventListener("focusin", ({ target }) => {
+    tabStop().tabIndex = -1;
+    target.tabIndex = 0;
+  });
   grid.addEventListener("keydown", (event) => {
     if (!(event.key in ARROWS)) return;
     event.preventDefault();
     const [across, down] = ARROWS[event.key];
     const columns = getComputedStyle(grid).gridTemplateColumns.split(" ").length;
-    const next = grid.children[[...grid.children].indexOf(event.target) + across + down * columns];
-    if (!next) return;
-    [event.target.tabIndex, next.tabIndex] = [-1, 0];
-    next.focus();
+    grid.children[[...grid.children].indexOf(event.target) + across + down * columns]?.focus();
   });
 
   return (query) => {

@@ -23,6 +23,7 @@ function change(values) {
   const before = query.toString();
   for (const [name, value] of Object.entries(values)) value ? query.set(name, value) : query.delete(name);
   if (query.toString() === before) return;
+  if ("near" in values) for (const each of byId("examples").children) each.ariaPressed = "false";
   clearTimeout(timer);
   const address = `?${query}`.replaceAll("%2C", ",").replace(/^\?$/, "/");
   timer = setTimeout(() => history.pushState(null, "", address), SETTLED);
@@ -38,10 +39,10 @@ function show() {
   for (const name of ["pose", "faces", "min_size", "under", "view"]) form.elements[name].value = query.get(name) ?? "";
   form.elements.mirror.checked = ["1", "true"].includes(query.get("mirror"));
   // What the form has no field for can be taken off here.
-  const others = [...query].filter(([name]) => !form.elements.namedItem(name));
+  const others = [...query].filter(([name]) => !form.elements.namedItem(name)?.value);
   byId("chips").replaceChildren(...others.map(([name, value]) => element(
     "button",
-    { type: "button", ariaLabel: `Remove ${name}`, onclick: () => change({ [name]: null }) },
+    { type: "button", ariaLabel: `Remove ${name}`, onclick: () => (change({ [name]: null }), byId("copy").focus()) },
     `${name} ${value} ✕`,
   )));
 }

@@ -6,7 +6,7 @@ import { ARROWS, ask, byId, clamp, degrees, element, onDrag, place } from "./com
 export function makeMap(onRange) {
   const map = byId("map");
   const [range, mark] = ["range", "mark"].map((className) => element("div", { className, hidden: true }));
-  let [axes, counted, last, anchor, cursor] = [null, null, null, null, null];
+  let axes, counted, last, anchor, cursor, chosen;
 
   function choose(cell, widen) {
     cursor = [clamp(cell[0], 0, axes.yaws.length - 1), clamp(cell[1], 0, axes.pitches.length - 1)];
@@ -16,7 +16,8 @@ export function makeMap(onRange) {
       const open = (centre, sign) => centre === sign * Math.max(...centres); // it holds all beyond it
       return `${open(low, -1) ? "" : low - axes.step / 2}..${open(high, 1) ? "" : high + axes.step / 2}`;
     });
-    onRange({ yaw, pitch });
+    chosen = { yaw, pitch: axes.level ? null : pitch };
+    onRange(chosen);
   }
 
   onDrag(map, (first) => {
@@ -32,7 +33,6 @@ export function makeMap(onRange) {
   map.addEventListener("keydown", (event) => {
     if (!(event.key in ARROWS && axes)) return;
     event.preventDefault();
-    anchor ??= cursor = [axes.yaws.indexOf(0), axes.pitches.indexOf(0)];
     choose(cursor.map((at, n) => at + ARROWS[event.key][n]), event.shiftKey);
   });
 
@@ -40,8 +40,9 @@ export function makeMap(onRange) {
     counted = filters;
     const found = await ask(`/api/coverage?${filters}`).catch(() => null); // the grid says why
     if (!found || counted !== filters) return;
-    axes = found;
-    const counts = new Map(found.bins.map((bin) => [`${bin.yaw},${bin.pitch}`, bin.faces]));
+    // The triangle method stores no pitch. If that is all there is, its faces lie on the middle row.
+    axes = { ...found, level: found.bins.length > 0 && found.bins.every((bin) => bin.pitch === null) };
+    const counts = new Map(found.bins.map((bin) => [`${bin.yaw},${axes.level ? 0 : bin.pitch}`, bin.faces]));
     const most = Math.max(1, ...counts.values());
     const bins = found.pitches.flatMap((pitch) => found.yaws.map((yaw) => {
       const faces = counts.get(`${yaw},${pitch}`) ?? 0;
@@ -65,6 +66,10 @@ export function makeMap(onRange) {
     const [[left, right], [bottom, top]] = [yaws.map(across), pitches.map(down)];
     range.hidden = !query.has("yaw") && !query.has("pitch");
     mark.hidden = !query.has("near");
+    if (!chosen || chosen.yaw !== query.get("yaw")) { // the keys go on from a range that came from elsewhere
+      const corners = range.hidden ? [[0.5, 0.5], [0.5, 0.5]] : [[left + 0.01, bottom - 0.01], [right - 0.01, top + 0.01]];
+      [anchor, cursor] = corners.map(([x, y]) => [Math.floor(x * axes.yaws.length), Math.floor(y * axes.pitches.length)]);
+    }
     place(range, left, top, right - left, bottom - top);
     place(mark, across(angles[0]), down(angles[1]));
   }
