@@ -16,7 +16,7 @@ from playwright.sync_api import Page, sync_playwright
 STAND_IN = """
 import sys
 from pathlib import Path
-from indexer.__main__ import main
+from indexer.cli.app import main
 from indexer.web import pictures
 photo = Path(sys.argv.pop(1))
 pictures._read = lambda path, digest, shrink: pictures.read_photo(photo, shrink)

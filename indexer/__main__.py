@@ -1,13 +1,4 @@
-import sys
-
-
-def main() -> None:
-    try:
-        from indexer.cli.app import app, run
-    except KeyboardInterrupt:
-        sys.exit(130)
-    run(app)
-
+from indexer.cli.app import main
 
 if __name__ == "__main__":
     main()

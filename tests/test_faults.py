@@ -16,7 +16,7 @@ from indexer.index.database import Database
 # Runs the command line with small batches, and with workers that stick on one photo.
 STICKING = """
 import ctypes, multiprocessing, sys
-from indexer.__main__ import main
+from indexer.cli.app import main
 from indexer.index import writer
 from indexer.scanning import analysis
 writer.BATCH_PHOTOS, read = 4, analysis.read_photo

@@ -66,3 +66,7 @@ def run(program: typer.Typer) -> None:
         if isinstance(error.__cause__, KeyboardInterrupt):  # Ctrl-C, as ONNX Runtime was loading
             sys.exit(130)
         raise
+
+
+def main() -> None:
+    run(app)

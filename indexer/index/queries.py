@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +57,16 @@ def sort_keys(sort: str) -> list[ColumnElement[Any]]:
 def list_faces(
     database: Database, selection: Selection, sort: str | None, limit: int | None
 ) -> Iterator[IndexedFace]:
+    return map(indexed_face, database.rows(_planned(database, selection, sort).limit(limit)))
+
+
+def list_paths(database: Database, selection: Selection, sort: str | None) -> Iterator[Path]:
+    """Those of `list_faces`, less each that repeats the one before it."""
+    rows = database.rows(_planned(database, selection, sort).with_only_columns(photos.c.path))
+    return (Path(os.fsdecode(path)) for path, _ in groupby(row[0] for row in rows))
+
+
+def _planned(database: Database, selection: Selection, sort: str | None) -> Query:
     keys = sort_keys(sort or "path")
     query = select_faces(selection.is_mirrored()).where(*selection.conditions())
     in_range = select(faces.c.id)
@@ -68,7 +78,7 @@ def list_faces(
         query = query.where(faces.c.id.in_(in_range.correlate(None)))
     if sort or count <= FEW or selection.under or selection.missing:
         query = query.order_by(*keys)
-    return map(indexed_face, database.rows(query.order_by(faces.c.id).limit(limit)))
+    return query.order_by(faces.c.id)
 
 
 def faces_by_id(database: Database, selection: Selection, ids: list[int]) -> Iterator[IndexedFace]:

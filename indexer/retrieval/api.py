@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
@@ -51,7 +51,9 @@ class Index:
     def query(self, **search: Unpack[Search]) -> Iterator[IndexedFace]:
         """The faces that pass all the filters, as they are read."""
         selection, target, sort, limit = _parts(search)
-        return self._faces(selection, target, sort, limit)
+        if target:
+            return nearest(self.database, selection, target, limit)
+        return queries.list_faces(self.database, selection, sort, limit)
 
     def paths(self, **search: Unpack[Search]) -> Iterator[Path]:
         """The photos that pass, each once. `limit` counts photos. `faces=0` is allowed."""
@@ -59,8 +61,11 @@ class Index:
         by_path = sort in (None, "path", "-path") and not target
         if selection.takes_faceless and by_path:
             return (path for _, path in queries.list_photos(self.database, selection, sort, limit))
-        paths = (face.path for face in self._faces(selection, target, sort, None))
-        once = (path for path, _ in groupby(paths)) if by_path else _distinct(paths)
+        if target:
+            once = _distinct(face.path for face in nearest(self.database, selection, target, None))
+        else:
+            paths = queries.list_paths(self.database, selection, sort)
+            once = paths if by_path else _distinct(paths)
         if selection.takes_faceless and not target:  # last, as all that lacks the key is
             rest = queries.list_photos(
                 self.database, replace(selection, face_count=(0, 0)), None, None
@@ -92,13 +97,6 @@ class Index:
         selection = Selection.of(filters)
         warning = advice.unstored_angles(self.database, selection, ranked)
         return warning or (advice.why_empty(self.database, selection) if empty else None)
-
-    def _faces(
-        self, selection: Selection, target: Angles | None, sort: str | None, limit: int | None
-    ) -> Iterator[IndexedFace]:
-        if target:
-            return nearest(self.database, selection, target, limit)
-        return queries.list_faces(self.database, selection, sort, limit)
 
 
 def _parts(search: Search) -> tuple[Selection, Angles | None, str | None, int | None]:
