@@ -63,10 +63,8 @@ class _Search:
         also: ColumnElement[bool],
         mirrored: ColumnElement[bool],
     ) -> Ranked:
-        closeness, allowed = (
-            _closeness(target),
-            cells_of(boxes) if self._selection.by_pose else None,
-        )
+        closeness = _closeness(target)
+        allowed = cells_of(boxes) if self._selection.by_pose else None
         wanted = within(boxes), also, *self._selection.conditions()
         query = select_faces(mirrored).add_columns(closeness).limit(self._limit)
         query = query.order_by(closeness.desc(), faces.c.id)
