@@ -34,7 +34,7 @@ def evaluate(
         ),
     ] = None,
 ) -> None:
-    """Measure accuracy on a public data set, with the code that a scan runs.
+    """Measure a scan's accuracy on a public data set.
 
     Example: indexer evaluate aflw2000 ./AFLW2000
     """

@@ -5,7 +5,7 @@ from indexer.cli.terminal import printable
 
 
 def problems(db: Db = None) -> None:
-    """List the files and folders that could not be read, each with its cause.
+    """List what could not be read, each with its cause.
 
     Example: indexer problems
     """

@@ -15,9 +15,9 @@ def query(
     print0: Print0 = False,
     db: Db = None,
 ) -> None:
-    """List faces by their angles, in degrees, or by their nearness to an example.
+    """List faces by their angles, or by nearness to an example.
 
-    A range includes both ends, and either may be left out.
+    Angles are in degrees. A range includes both ends, and either may be left out.
 
     Example: indexer query --yaw -15..15 --format paths
     """

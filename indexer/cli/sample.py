@@ -21,7 +21,7 @@ def sample(
     print0: Print0 = False,
     db: Db = None,
 ) -> None:
-    """Draw faces that are spread evenly over the poses that the index holds.
+    """Draw faces evenly over the poses that the index holds.
 
     Example: indexer sample 1000 --min-size 100 --format csv
     """

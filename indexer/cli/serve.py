@@ -16,7 +16,7 @@ def serve(
     ] = None,
     db: Db = None,
 ) -> None:
-    """Browse the index by pose, in a gallery that only this machine can reach.
+    """Browse the index by pose, in a gallery on this machine.
 
     Example: indexer serve
     """
