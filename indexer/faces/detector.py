@@ -26,7 +26,7 @@ PAD_TO = 32  # the stride of the net's deepest layer
 SMALLEST_SEEN = 15.0
 LARGEST_SEEN = 120.0  # larger faces are left to a pass at a quarter of the scale
 LEAST_SIDE = 48  # a thumbnail is enlarged to this, or a face that fills it is missed
-LEAST_LOGIT = -2.0  # lower finds a few more faces, and gives the confirmer many more crops
+LEAST_LOGIT = -1.6  # lower finds a few more faces, and gives the confirmer many more crops
 SAME_FACE_IOU = 0.35
 
 

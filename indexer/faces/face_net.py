@@ -19,7 +19,7 @@ CROP = 80
 FACE = 58  # the box's longer side, in the crop's pixels
 # From the error that the net expects against its teacher, to one that holds two thirds of the
 # errors against the truth.
-UNCERTAINTY_SCALE = 2.15
+UNCERTAINTY_SCALE = 2.18
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from indexer.records import Face, Points
 
 # The face net has the third vote on whether a box is a face. This is the least mean of the three
 # logits: higher loses hard faces, and lower lets in false ones.
-LEAST_MEAN_LOGIT = 0.72
+LEAST_MEAN_LOGIT = 0.68
 
 
 class NetMethod:
