@@ -1,12 +1,17 @@
 """Runs a command, and measures it."""
 
-import os
 import subprocess
 import sys
-import time
 from typing import NamedTuple
 
 INDEXER = [sys.executable, "-m", "indexer"]
+# A process inherits its parent's peak of memory, so a small one stands between.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Run(NamedTuple):
@@ -15,11 +20,5 @@ class Run(NamedTuple):
 
 
 def measure(command: list[str]) -> Run:
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Run(time.perf_counter() - start, peak)
+    seconds, peak = subprocess.check_output([sys.executable, "-c", LAUNCHER, *command]).split()
+    return Run(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10))

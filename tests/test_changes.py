@@ -72,6 +72,8 @@ def test_a_deleted_photo_is_missing_until_it_is_pruned_or_comes_back(library, tm
     assert indexer.scan(library).missing == 3
     assert (names(), problems()) == (["hopper.png"], {})
     assert names(missing=True) == ["astronaut.jpg", "broken.jpg", "coffee.JPG"]
+    with indexer.Index() as index:
+        assert (index.stats().faces, index.stats().missing) == (1, 3)
     (tmp_path / "astronaut.jpg").rename(library / "astronaut.jpg")
     assert indexer.prune().photos == 2  # not the one that is back
     assert (indexer.scan(library).photos, names(), names(missing=True)) == (0, BOTH, [])

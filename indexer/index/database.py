@@ -95,7 +95,8 @@ class Database:
     def rows(self, query: Query) -> "Iterator[Row[*tuple[Any, ...]]]":
         """As they come, in constant memory. The first batch is small, so that it comes at once."""
         with self.reading() as connection:
-            result = connection.execute(query.execution_options(stream_results=True))
+            streams = query.get_execution_options().get("stream_results", True)
+            result = connection.execute(query.execution_options(stream_results=streams))
             size = FIRST_ROWS
             while batch := result.fetchmany(size):
                 yield from batch

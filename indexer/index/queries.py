@@ -76,6 +76,8 @@ def _planned(database: Database, selection: Selection, sort: str | None) -> Quer
     count = database.count(in_range, MANY)
     if selection.by_pose and count < MANY:
         query = query.where(faces.c.id.in_(in_range.correlate(None)))
+    if count <= FEW:  # for a cursor, Postgres would plan to walk every photo in order
+        query = query.execution_options(stream_results=False)
     if sort or count <= FEW or selection.under or selection.missing:
         query = query.order_by(*keys)
     return query.order_by(faces.c.id)

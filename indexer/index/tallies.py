@@ -1,5 +1,6 @@
 """Counts over a selection."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from sqlalchemy import BigInteger, case, cast, distinct, exists, func, literal_column, select
@@ -8,12 +9,18 @@ from indexer.index.database import Database
 from indexer.index.filters import Selection
 from indexer.index.regions import POSES, within
 from indexer.index.rows import at_or_inside
-from indexer.index.schema import faces, photos, recipes
+from indexer.index.schema import MISSING, faces, photos, recipes
 
 CELLS = 10_000  # more than any cell's number
 
 
 def faces_by_cell(database: Database, selection: Selection) -> dict[int, int]:
+    if selection == Selection.of({}):  # the pose index alone has the answer, but for the missing
+        every = select(faces.c.cell, func.count()).group_by(faces.c.cell)
+        counts = Counter({row[0]: row[1] for row in database.rows(every)})
+        if database.count(select(photos.c.id).where(MISSING), 1):
+            counts -= Counter(faces_by_cell(database, Selection.of({"missing": True})))
+        return counts
     query = select(faces.c.cell + 0, func.count()).select_from(faces.join(photos))
     # The sum keeps SQLite from going through the pose index, and so all over the table.
     query = query.where(*selection.conditions()).group_by(literal_column("1"))

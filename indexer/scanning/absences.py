@@ -24,8 +24,8 @@ class Absences:
         """This content is at `path`, so it has moved from wherever it can't be found."""
         if digest in self._traced:
             return
-        self._traced.add(digest)
         copies = self._ledger.copies(digest)
+        self._traced.add(digest)
         for old in copies:
             found = self._presence.look(old)
             if found is False:
