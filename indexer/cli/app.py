@@ -1,5 +1,6 @@
 """Gathers the commands, and turns the library's errors into messages and exit statuses."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -69,4 +70,9 @@ def run(program: typer.Typer) -> None:
 
 
 def main() -> None:
-    run(app)
+    # Collecting garbage among the imports, and again at the exit, is a fifth of a short command.
+    gc.set_threshold(50_000)
+    try:
+        run(app)
+    finally:
+        gc.freeze()
