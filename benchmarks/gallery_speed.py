@@ -66,6 +66,7 @@ def main() -> None:
         try:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 1360, "height": 820})
+            page.wait_for_timeout(2000)  # a user's browser has finished starting
             assert server.stdout is not None
             page.goto(server.stdout.readline().decode(), wait_until="commit")
             rows = {"first screen": [page.evaluate(WATCH, [0, "indexer query"])]}

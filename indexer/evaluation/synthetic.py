@@ -20,7 +20,7 @@ the yaw error. Except through pose_from_points, the pose prior holds the roll at
 FACES = 20
 CURVE_STRIDE = 3  # a curve takes every third shot
 EXACT = 0.002  # the noise that the fit assumes of exact points
-EXACT_ALONE = 0.007  # the same for the swarm alone, which can't follow so narrow a valley
+EXACT_ALONE = 0.01  # the same for the swarm alone, which can't follow so narrow a valley
 FACE_PIXELS = 50  # the points' usual distance from the nose tip
 LONG = Swarm(particles=100, steps=250)  # for the swarm alone
 FIXED_INERTIA = 0.729  # the usual one
@@ -69,16 +69,17 @@ def run_experiments(model: ShapeModel, faces: int = FACES) -> Iterator[Experimen
     }
     yield Experiment(f"361 poses, {faces} faces of {len(usual.components)} components", None, rows)
 
+    # What the fit's components can't make of these faces is noise to it.
     within_80 = photograph(model, faces, 80)
     rows = {
         "through pose_from_points": fit_free(fitter, within_80),
         "the same, rolled by up to 45°": fit_free(fitter, photograph(model, faces, 80, 45)),
-        "the whole fit": fit_level(fitter, within_80),
+        "the whole fit": fit_level(fitter, within_80, noise=NOISE),
     }
     yield Experiment(f"Within 80°, faces of {most} components", None, rows)
 
     counts = [n for n in (0, 5, 10, 15, 25, 50, 100, 150) if n < most] + [most]
-    rows = {str(n): fit_level(Fitter(model.cut(n)), any_shape, CURVE_STRIDE) for n in counts}
+    rows = {str(n): fit_level(Fitter(model.cut(n)), any_shape, CURVE_STRIDE, NOISE) for n in counts}
     yield Experiment(f"Components in the fit, on faces of all {most}", "components", rows)
 
     counts = [n for n in (5, 6, 7, 9, 11, 13, 15) if n <= len(model.mean)]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from sqlalchemy import BigInteger, case, cast, distinct, exists, func, literal_column, select
+from sqlalchemy import BigInteger, case, cast, exists, func, literal_column, select
 
 from indexer.index.database import Database
 from indexer.index.filters import Selection
@@ -27,14 +27,18 @@ def faces_by_cell(database: Database, selection: Selection) -> dict[int, int]:
     return {row[0]: row[1] for row in database.rows(query)}
 
 
-def faces_by_pose(
-    database: Database, selection: Selection, names: list[str]
-) -> tuple[int, list[int]]:
-    """The photos that the faces are in, and the faces in each named pose."""
+def faces_by_pose(database: Database, selection: Selection, names: list[str]) -> dict[str, int]:
     counts = (func.count(case((within(POSES[name]), 1))) for name in names)
-    query = select(func.count(distinct(faces.c.photo_id)), *counts).select_from(faces.join(photos))
-    ((photo_count, *by_pose),) = database.rows(query.where(*selection.conditions()))
-    return photo_count, by_pose
+    query = select(*counts).select_from(faces.join(photos)).where(*selection.conditions())
+    (by_pose,) = database.rows(query)
+    return dict(zip(names, by_pose, strict=True))
+
+
+def photos_with_faces(database: Database, selection: Selection) -> int:
+    query = select(photos.c.id).where(*selection.of_photos(), photos.c.face_count > 0)
+    if selection.by_face:
+        query = query.where(exists().where(faces.c.photo_id == photos.c.id, *selection.of_faces()))
+    return database.count(query)
 
 
 def photos_by_state(database: Database, selection: Selection) -> tuple[int, int, int, int]:

@@ -58,8 +58,8 @@ class Stats:
 
 def gather_stats(database: Database, selection: Selection) -> Stats:
     by_cell = tallies.faces_by_cell(database, selection)
-    photos, by_pose = tallies.faces_by_pose(database, selection, COUNTED_POSES)
-    poses = dict(zip(COUNTED_POSES, by_pose, strict=True))
+    poses = tallies.faces_by_pose(database, selection, COUNTED_POSES)
+    photos = tallies.photos_with_faces(database, selection)
     states = tallies.photos_by_state(database, selection)
     return Stats(sum(by_cell.values()), photos, poses, binned(by_cell), *states)
 

@@ -2,6 +2,8 @@
 
 import { ARROWS, ask, byId, clamp, degrees, element, onDrag, place } from "./common.js";
 
+const FACES_FIRST = 400; // milliseconds by which the count is put off: on a large index it takes a core
+
 /** Calls `onRange` with the two ranges. Returns what shows a query, and the head's angles. */
 export function makeMap(onRange) {
   const map = byId("map");
@@ -38,6 +40,8 @@ export function makeMap(onRange) {
 
   async function count(filters) {
     counted = filters;
+    await new Promise((resolve) => setTimeout(resolve, FACES_FIRST));
+    if (counted !== filters) return;
     const found = await ask(`/api/coverage?${filters}`).catch(() => null); // the grid says why
     if (!found || counted !== filters) return;
     // The triangle method stores no pitch. If that is all there is, its faces lie on the middle row.

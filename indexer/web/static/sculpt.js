@@ -63,13 +63,17 @@ export function sculpt() {
   const [vertices, triangles] = [[], []];
   const parts = [[skull, 110, 130], [(u, v) => tube(NECK, u, v), 48, 24], [ear(1), 24, 20], [ear(-1), 24, 20]];
   for (const [part, [surface, columns, rows]] of parts.entries()) {
+    const places = Array.from({ length: rows + 1 }, (_, row) =>
+      Array.from({ length: columns + 1 }, (_, column) => surface(column / columns, row / rows)));
+    const near = (row, column) => places[Math.min(Math.max(row, 0), rows)][(column + columns) % columns];
+    const step = (from, to) => [to[0] - from[0], to[1] - from[1], to[2] - from[2]];
     for (let row = 0; row <= rows; row++) {
       for (let column = 0; column <= columns; column++) {
-        const [u, v, n] = [column / columns, 0.0002 + (0.9996 * row) / rows, vertices.length];
-        const at = surface(u, v);
-        const [a, b] = [surface(u, v + 0.0001), surface(u + 0.001, v)].map((p) => p.map((c, k) => c - at[k]));
-        const normal = [0, 1, 2].map((k) => a[(k + 1) % 3] * b[(k + 2) % 3] - a[(k + 2) % 3] * b[(k + 1) % 3]);
-        const length = Math.hypot(...normal) * (part === 3 ? -1 : 1);
+        const [at, n] = [places[row][column], vertices.length];
+        const a = step(near(row - 1, column), near(row + 1, column));
+        const b = step(near(row, column - 1), near(row, column + 1));
+        const normal = [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+        const length = (Math.hypot(...normal) || 1) * (part === 3 ? -1 : 1); // the last ear is a mirror image
         vertices.push({ at, normal: normal.map((c) => c / length), tone: at[3] * (part === 1 ? 0.72 : 1) });
         if (row && column) triangles.push(n, n - 1, n - columns - 2, n, n - columns - 2, n - columns - 1);
       }
