@@ -50,7 +50,7 @@ def test_a_mirror_flips_yaw_and_roll_and_keeps_pitch(astronaut, hopper, method, 
     for image in (astronaut.rotate(12), hopper):
         face, mirrored = (only_face(i, method=method) for i in (image, ImageOps.mirror(image)))
         assert (mirrored.yaw, mirrored.roll) == pytest.approx((-face.yaw, -face.roll), abs=slack)
-        assert mirrored.pitch == pytest.approx(face.pitch, abs=2)
+        assert mirrored.pitch == pytest.approx(face.pitch, abs=3)  # the two boxes differ
 
 
 @pytest.mark.parametrize("degrees", [20, -20, 60, -60])

@@ -15,7 +15,7 @@ from indexer.index.database import Database
 
 # Runs the command line with small batches, and with workers that stick on one photo.
 STICKING = """
-import ctypes, multiprocessing, sys
+import ctypes, multiprocessing, signal
 from indexer.cli.app import main
 from indexer.index import writer
 from indexer.scanning import analysis
@@ -26,6 +26,7 @@ def stick(path, *how):
     return read(path, *how)
 analysis.read_photo = stick
 multiprocessing.set_start_method("fork")
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 main()
 """
 
