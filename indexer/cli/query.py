@@ -25,9 +25,8 @@ def query(
     from indexer.retrieval.api import Index
 
     form = chosen_format(form, print0)
-    faceless = Selection.of(
-        filters
-    ).faceless  # first, so that a mistake is named even with no index
+    # First, so that a mistake is named even with no index.
+    faceless = Selection.of(filters).faceless
     with Index(db) as index:
         order = with_example_read(order)
         if form == "paths" or (faceless and form == "table"):

@@ -106,8 +106,8 @@ def list_problems(database: Database) -> Iterator[Problem]:
 
 
 def face_by_id(database: Database, face_id: int) -> IndexedFace | None:
-    rows = list(database.rows(select_faces(false()).where(faces.c.id == face_id)))
-    return indexed_face(rows[0]) if rows else None
+    found = list(faces_by_id(database, Selection.of({}), [face_id]))
+    return found[0] if found else None
 
 
 def photo_by_id(database: Database, photo_id: int) -> tuple[Path, Analysis] | None:

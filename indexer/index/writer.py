@@ -10,6 +10,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from indexer.errors import IndexerError
 from indexer.index.database import LOCK_WAIT_SECONDS, Database
+from indexer.index.ledger import batches
 from indexer.index.rows import face_row, storable
 from indexer.index.schema import faces, photos, recipes
 from indexer.records import Analysis, PhotoFile, Problem, Recipe
@@ -53,8 +54,8 @@ class Writer:
     def flush(self, patience: float = LOCK_WAIT_SECONDS) -> None:
         if self._batch or self._gone:
             with self._database.writing(patience) as connection:
-                for start in range(0, len(self._gone), BATCH_PHOTOS):
-                    gone = photos.c.path.in_(self._gone[start : start + BATCH_PHOTOS])
+                for some in batches(self._gone):
+                    gone = photos.c.path.in_(some)
                     connection.execute(update(photos).where(gone).values(missing=True))
                 self._replace(connection, self._note_passing_faults(connection))
         self._batch, self._gone, self._written_at = {}, [], time.monotonic()

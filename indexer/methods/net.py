@@ -31,9 +31,8 @@ class NetMethod:
         points = (heads.points_xy * photo.scale).round(1).tolist()
         readings = []
         for n, (x, y, w, h) in enumerate(whole_boxes(photo, detections)):
-            if (
-                logit := (2 * detections[n].logit + float(heads.logits[n])) / 3
-            ) >= LEAST_MEAN_LOGIT:
+            logit = (2 * detections[n].logit + float(heads.logits[n])) / 3
+            if logit >= LEAST_MEAN_LOGIT:
                 yaw, pitch, roll, unsure = map(tidy, degrees[n])
                 given = yaw, pitch, roll, unsure, "net", score(logit), Points.of(points[n])
                 readings.append(Reading(Face(x, y, w, h, *given)))

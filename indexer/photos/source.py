@@ -21,9 +21,8 @@ MOST_BYTES = 2**32
 def opened(path: Path) -> Iterator[BinaryIO]:
     """Whatever goes wrong while it is open becomes an `UnreadablePhotoError`."""
     try:
-        if not stat.S_ISREG(
-            (status := os.stat(path)).st_mode
-        ):  # opening a pipe would wait for ever
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
             raise ValueError("not a regular file")
         if not status.st_size:
             raise ValueError("the file is empty")

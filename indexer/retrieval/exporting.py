@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal, TextIO, TypeAlias, get_args
 
 from indexer.errors import UnreadablePhotoError, UsageError
-from indexer.photos.crops import MARGIN, crop_side, jpeg, square_crop
+from indexer.photos.crops import MARGIN, THREADS, crop_side, jpeg, square_crop
 from indexer.photos.decode import read_photo
 from indexer.photos.source import check_unchanged, digest_of, opened
 from indexer.records import IndexedFace, Problem, StrPath
@@ -23,7 +23,6 @@ Kind: TypeAlias = Literal["crops", "copies", "links"]
 Item: TypeAlias = IndexedFace | Path
 
 WINDOW = 1000  # faces at a time: those of one photo among them share one decoding
-THREADS = min(os.cpu_count() or 1, 8)  # each may hold a whole photo
 MOST_SIZE = 8192
 STEM_BYTES = 120  # of the photo's own name that are kept
 QUALITY = 95

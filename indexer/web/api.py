@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import os
 from collections.abc import Callable
 from dataclasses import asdict
 from itertools import islice
@@ -20,7 +19,7 @@ from indexer.errors import IndexerError, UnreadablePhotoError, UsageError
 from indexer.index import queries, tallies
 from indexer.index.database import Database
 from indexer.index.filters import Selection
-from indexer.photos.crops import jpeg, square_crop
+from indexer.photos.crops import THREADS, jpeg, square_crop
 from indexer.photos.decode import decode
 from indexer.records import IndexedFace
 from indexer.retrieval.api import Index
@@ -58,7 +57,7 @@ class Api:
     def __init__(self, index: Index, names_db: bool) -> None:
         self._index, self._database = index, index.database
         self._db = {"db": index.database.name} if names_db else {}
-        self._decoders = CapacityLimiter(min(os.cpu_count() or 1, 8))
+        self._decoders = CapacityLimiter(THREADS)
 
     def routes(self) -> list[Route]:
         return [
