@@ -4,7 +4,7 @@ import time
 
 import indexer
 from indexer.evaluation.synthetic_faces import photograph
-from indexer.shapes.files import read_shape_model
+from indexer.shape_fit.model_files import read_shape_model
 from indexer.shipped import shipped
 
 

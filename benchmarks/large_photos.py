@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
-from indexer.photos.walk import Walk
+from indexer.scanning.walk import Walk
 
 SIZE, NOISE, QUALITY = (4000, 3000), 5.5, 93
 

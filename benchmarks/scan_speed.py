@@ -15,21 +15,21 @@ from pathlib import Path
 
 from commands import INDEXER, Run, measure
 
-from indexer.photos.walk import Walk
-from indexer.scanning.settings import MODEL_FILES, Settings
+from indexer.analysis.settings import MODEL_FILES, Settings
+from indexer.scanning.walk import Walk
 
 VARIANTS = [*MODEL_FILES, "one-worker", "dask"]
 
 
 def decode_file(settings: Settings, path: Path) -> None:
-    from indexer.scanning.analysis import analyzer_for
+    from indexer.analysis.analyzer import analyzer_for
 
     analyzer_for(settings).open(path)
 
 
 def decode_only(photos: Path) -> None:
     """What a scan does to read its photos, and no more."""
-    from indexer.scanning.workers import LocalCrew
+    from indexer.scanning.local_pool import LocalCrew
 
     paths = [file.path for file in Walk([photos])]
     with closing(LocalCrew(Settings.choose(), None, len(paths))) as crew:

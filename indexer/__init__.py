@@ -7,10 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from indexer.analysis.analyzer import analyze as analyze
     from indexer.errors import IndexerError as IndexerError
     from indexer.errors import UnreadablePhotoError as UnreadablePhotoError
     from indexer.errors import UsageError as UsageError
-    from indexer.pose.triangle import triangle_yaw as triangle_yaw
+    from indexer.methods.triangle.formula import triangle_yaw as triangle_yaw
     from indexer.records import Face as Face
     from indexer.records import IndexedFace as IndexedFace
     from indexer.records import Points as Points
@@ -18,12 +19,11 @@ if TYPE_CHECKING:
     from indexer.records import Problem as Problem
     from indexer.retrieval.api import Index as Index
     from indexer.retrieval.exporting import export as export
-    from indexer.scanning.analysis import analyze as analyze
     from indexer.scanning.pruning import prune as prune
     from indexer.scanning.run import scan as scan
     from indexer.scanning.summary import Summary as Summary
-    from indexer.shapes.from_points import pose_from_points as pose_from_points
-    from indexer.shapes.from_points import poses_from_points as poses_from_points
+    from indexer.shape_fit.from_points import pose_from_points as pose_from_points
+    from indexer.shape_fit.from_points import poses_from_points as poses_from_points
 else:
     _HOMES = {
         "Face": "records",
@@ -36,13 +36,13 @@ else:
         "Summary": "scanning.summary",
         "UnreadablePhotoError": "errors",
         "UsageError": "errors",
-        "analyze": "scanning.analysis",
+        "analyze": "analysis.analyzer",
         "export": "retrieval.exporting",
-        "pose_from_points": "shapes.from_points",
-        "poses_from_points": "shapes.from_points",
+        "pose_from_points": "shape_fit.from_points",
+        "poses_from_points": "shape_fit.from_points",
         "prune": "scanning.pruning",
         "scan": "scanning.run",
-        "triangle_yaw": "pose.triangle",
+        "triangle_yaw": "methods.triangle.formula",
     }
     __all__ = list(_HOMES)
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from indexer import analyze, poses_from_points
+from indexer.analysis.settings import Settings
 from indexer.evaluation import aflw2000, faceless, fairface, pointing04, wider
 from indexer.evaluation.angles import NEAR_FRONTAL
 from indexer.evaluation.landmarks import six_points
 from indexer.evaluation.trial import Trial
-from indexer.photos.decode import read_photo
-from indexer.scanning.settings import Settings
+from indexer.media.decode import read_photo
 
 
 def test_the_net_on_aflw2000(eval_data):

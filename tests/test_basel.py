@@ -9,7 +9,7 @@ import pytest
 from scipy.io import savemat
 
 import indexer
-from indexer.shapes.files import read_shape_model
+from indexer.shape_fit.model_files import read_shape_model
 from indexer.shipped import shipped
 
 OURS = read_shape_model(shipped("models") / "shape.npz").cut(30)

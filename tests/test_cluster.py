@@ -12,9 +12,9 @@ from distributed import Client
 from helpers import ROOT, environment, free_port, misbehave, row_count, rows, wait_until
 
 import indexer
+from indexer.analysis.settings import Settings
 from indexer.index import writer
-from indexer.scanning import cluster, crew
-from indexer.scanning.settings import Settings
+from indexer.scanning import dask_pool, worker_pool
 
 
 class Cluster:
@@ -80,8 +80,8 @@ def test_a_crash_or_a_hang_costs_one_photo_and_no_worker(dask, cli, library, mon
     dask.add_workers(1)
     assert "3 photos analysed" in cli("scan", library, "--scheduler", dask.address).stderr
     workers = dask.client.nthreads()
-    monkeypatch.setattr(crew, "TASK_SECONDS", 3)
-    with closing(cluster.ClusterCrew(Settings.choose(), dask.address)) as remote:
+    monkeypatch.setattr(worker_pool, "TASK_SECONDS", 3)
+    with closing(dask_pool.ClusterCrew(Settings.choose(), dask.address)) as remote:
         outcomes = dict(remote.run(misbehave, ["a", "crash", "b", "c", "d", "hang"]))
     causes = [getattr(outcomes[n], "cause", outcomes[n]) for n in range(6)]
     assert causes == ["a", "crashed its worker", "b", "c", "d", "took over 3 seconds"]
@@ -104,9 +104,9 @@ def test_a_worker_whose_models_differ_is_refused(dask, cli, library, tmp_path):
 def test_a_scheduler_that_is_out_of_reach_or_has_no_worker_gets_a_message(
     dask, library, monkeypatch
 ):
-    monkeypatch.setattr(cluster, "WORKER_WAIT_SECONDS", 0.2)
+    monkeypatch.setattr(dask_pool, "WORKER_WAIT_SECONDS", 0.2)
     with pytest.raises(indexer.IndexerError, match="has no worker"):
         indexer.scan(library, scheduler=dask.address)
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(dask_pool, "CONNECT_SECONDS", 0.2)
     with pytest.raises(indexer.IndexerError, match="Can't reach"):
         indexer.scan(library, scheduler=f"tcp://127.0.0.1:{free_port()}")

@@ -5,12 +5,12 @@ import pytest
 from scipy.io import savemat
 
 from indexer import Face, analyze
+from indexer.analysis.settings import Settings
 from indexer.evaluation import aflw2000, faceless, fairface, pointing04, wider
 from indexer.evaluation.measures import Errors, Share, report_lines
 from indexer.evaluation.trial import Trial
 from indexer.evaluation.wider_labels import read_labels, read_val
 from indexer.records import Analysis
-from indexer.scanning.settings import Settings
 
 TRIAL = Trial(Settings.choose())
 

@@ -18,13 +18,13 @@ STICKING = """
 import ctypes, multiprocessing, signal
 from indexer.cli.app import main
 from indexer.index import writer
-from indexer.scanning import analysis
-writer.BATCH_PHOTOS, read = 4, analysis.read_photo
+from indexer.analysis import analyzer
+writer.BATCH_PHOTOS, read = 4, analyzer.read_photo
 def stick(path, *how):
     while path.name == "0030.jpg":
         ctypes.CDLL(None).sleep(600)
     return read(path, *how)
-analysis.read_photo = stick
+analyzer.read_photo = stick
 multiprocessing.set_start_method("fork")
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 main()

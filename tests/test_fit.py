@@ -10,9 +10,9 @@ from indexer.evaluation import pointing04, synthetic
 from indexer.evaluation.synthetic_faces import Misses, photograph
 from indexer.methods.pso import point_noise
 from indexer.pose.convention import angle_between, camera_angles, camera_rotation, to_rotation
-from indexer.pose.fit import Fitter, Prior
-from indexer.pose.swarm import Swarm
-from indexer.shapes.files import read_shape_model
+from indexer.shape_fit.fit import Fitter, Prior
+from indexer.shape_fit.model_files import read_shape_model
+from indexer.shape_fit.swarm import Swarm
 from indexer.shipped import shipped
 
 MODEL = read_shape_model(shipped("models") / "shape.npz")

@@ -15,8 +15,8 @@ from helpers import environment, on_both_databases, problems, rows
 from PIL import Image, ImageOps
 
 import indexer
-from indexer.photos.decode import read_photo
-from indexer.photos.modes import plain_pixels
+from indexer.media.decode import read_photo
+from indexer.media.modes import plain_pixels
 
 pillow_heif.register_heif_opener()
 
@@ -149,7 +149,7 @@ def test_a_pipe_that_is_named_outright_does_not_hang(tmp_path):
 def test_a_large_photo_is_shrunk_alike_in_strips_and_whole(astronaut, monkeypatch, tmp_path):
     image = astronaut.resize((1001, 1003)).convert("RGBA")
     whole = plain_pixels(image, 4, colour=True)
-    monkeypatch.setattr("indexer.photos.modes.STRIP_PIXELS", 50_000)
+    monkeypatch.setattr("indexer.media.modes.STRIP_PIXELS", 50_000)
     assert (plain_pixels(image, 4, colour=True) == whole).all()
     image.save(tmp_path / "a.png")
     assert read_photo(tmp_path / "a.png", lambda *_: 5, colour=False).pixels.shape == (251, 251)

@@ -7,7 +7,7 @@ from pathlib import Path
 from hatchling.builders.wheel import WheelBuilder
 
 import indexer
-from indexer.scanning.settings import MODEL_FILES
+from indexer.analysis.settings import MODEL_FILES
 
 ROOT = Path(__file__).parent.parent
 SCRIPT = """

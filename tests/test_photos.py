@@ -6,8 +6,8 @@ import pytest
 from PIL import ExifTags, Image, ImageOps
 
 from indexer import UnreadablePhotoError
-from indexer.photos.decode import read_photo
-from indexer.photos.walk import Walk
+from indexer.media.decode import read_photo
+from indexer.scanning.walk import Walk
 
 pillow_heif.register_heif_opener()
 
@@ -111,6 +111,6 @@ def test_both_jpeg_decoders_give_the_same_pixels(
 ):
     hopper.resize((501, 333)).save(file := tmp_path / "a.jpg", **options)
     quick = read_photo(file, lambda *_: shrink, colour).pixels
-    monkeypatch.setattr("indexer.photos.decode._sound_jpeg", lambda *_: None)
+    monkeypatch.setattr("indexer.media.decode._sound_jpeg", lambda *_: None)
     slow = read_photo(file, lambda *_: shrink, colour).pixels
     assert abs(quick.astype(int) - slow).max() <= 1

@@ -9,7 +9,8 @@ from helpers import on_both_databases, problems, rows
 from PIL import ImageOps
 
 import indexer
-from indexer.scanning import analysis, crew
+from indexer.analysis import analyzer
+from indexer.scanning import worker_pool
 from indexer.shipped import shipped
 
 forked = pytest.mark.skipif(
@@ -22,7 +23,7 @@ def counts(summary):
 
 
 def fail_on_astronaut(monkeypatch, fault):
-    read = analysis.read_photo
+    read = analyzer.read_photo
     monkeypatch.setattr(
         analysis,
         "read_photo",
@@ -119,7 +120,7 @@ def test_the_number_of_workers_does_not_change_the_rows(library, tmp_path, metho
 def test_a_crash_or_a_hang_costs_only_its_photo(library, monkeypatch, fault, cause):
     for n in range(4):
         (library / f"{n}.jpg").write_bytes((library / "coffee.JPG").read_bytes() + bytes(n + 1))
-    monkeypatch.setattr(crew, "TASK_SECONDS", 2 if cause == "took over" else 60)
+    monkeypatch.setattr(worker_pool, "TASK_SECONDS", 2 if cause == "took over" else 60)
     fail_on_astronaut(monkeypatch, fault)
     assert counts(indexer.scan(library, workers=1)) == (6, 1, 0, 2)
     assert cause in problems()["astronaut.jpg"]

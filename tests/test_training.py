@@ -7,10 +7,10 @@ import indexer
 from indexer.evaluation.landmarks import FIFTEEN
 from indexer.evaluation.points_csv import MarkedFace
 from indexer.evaluation.synthetic_faces import photograph
-from indexer.faces.features import EYE
 from indexer.faces.runtime import Net
+from indexer.methods.triangle.features import EYE
 from indexer.pose.convention import camera_rotation, to_angles, to_rotation
-from indexer.shapes.files import Y_UP, read_shape_model
+from indexer.shape_fit.model_files import Y_UP, read_shape_model
 from indexer.shipped import shipped
 from training import confirmer, detector, face, features, loop, retrain, shape, skin
 from training.crop_batches import CropBatches

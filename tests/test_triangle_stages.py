@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
 
-from indexer.faces.features import EYE, MOUTH, Candidates, FeatureNet, find_candidates
-from indexer.faces.portrait import CORE, stretch
-from indexer.faces.skin import SkinTable
-from indexer.faces.template import best_triangle
+from indexer.methods.triangle.features import EYE, MOUTH, Candidates, FeatureNet, find_candidates
+from indexer.methods.triangle.portrait import CORE, stretch
+from indexer.methods.triangle.skin import SkinTable
+from indexer.methods.triangle.template import best_triangle
 from indexer.shipped import shipped
 
 SKIN, BLUE = (200, 150, 125), (40, 90, 200)

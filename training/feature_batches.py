@@ -7,9 +7,9 @@ from tqdm import tqdm
 
 from indexer.arrays import Floats, Pixels
 from indexer.evaluation.points_csv import MarkedFace, with_photos
-from indexer.faces.features import PEAK_RADIUS, Feature
-from indexer.faces.portrait import SIDE, stretch, view_of_points
 from indexer.faces.view import View
+from indexer.methods.triangle.features import PEAK_RADIUS, Feature
+from indexer.methods.triangle.portrait import SIDE, stretch, view_of_points
 from training.data import augment
 
 BATCH = 48

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from indexer.evaluation.points_csv import read_points
-from indexer.faces.features import EYE, FEATURES, MOUTH, PEAK_RADIUS, Feature
-from indexer.faces.portrait import SIDE
+from indexer.methods.triangle.features import EYE, FEATURES, MOUTH, PEAK_RADIUS, Feature
+from indexer.methods.triangle.portrait import SIDE
 from training.command import WORK, Device, Out, Seed, Steps, Work, run
 from training.export import Exportable, export
 from training.feature_batches import FeatureBatches

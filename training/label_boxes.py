@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from indexer.evaluation.wider_labels import read_val
 from indexer.faces import boxes
-from indexer.photos.decode import read_photo
+from indexer.media.decode import read_photo
 from training.command import WORK, Data, Weights, Work, run
 from training.data.scenes import SCENES_FILE, Scene, write_scenes
 from training.data.sources import photos_of

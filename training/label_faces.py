@@ -5,7 +5,7 @@ from tqdm import tqdm
 
 from indexer.arrays import Floats
 from indexer.faces import boxes
-from indexer.photos.decode import read_photo
+from indexer.media.decode import read_photo
 from training.command import WORK, Data, Weights, Work, run
 from training.data.faces import FACES_FILE, FaceLabels
 from training.data.human_points import human_points

@@ -11,8 +11,8 @@ from torch import Tensor
 from indexer.arrays import Floats
 from indexer.errors import UsageError
 from indexer.evaluation.points_csv import read_points
-from indexer.faces.features import FEATURES
 from indexer.faces.runtime import Net
+from indexer.methods.triangle.features import FEATURES
 from indexer.shipped import shipped
 from training import detector, face, features
 from training.command import WORK, Device, Out, Seed, Steps, Work, run

@@ -5,10 +5,10 @@ import numpy as np
 from indexer.arrays import Floats
 from indexer.evaluation.landmarks import FIFTEEN
 from indexer.pose.convention import to_angles, to_rotation
-from indexer.pose.fit import Fitter
-from indexer.pose.shape import DEFAULT_COMPONENTS, ShapeModel
-from indexer.shapes.files import Y_UP
-from indexer.shapes.from_points import NOISE
+from indexer.shape_fit.fit import Fitter
+from indexer.shape_fit.from_points import NOISE
+from indexer.shape_fit.model_files import Y_UP
+from indexer.shape_fit.shape import DEFAULT_COMPONENTS, ShapeModel
 from training.command import WORK, Data, Out, Work, run
 from training.data.faces import FACES_FILE, FaceLabels
 

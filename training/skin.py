@@ -8,8 +8,8 @@ import numpy as np
 from tqdm import tqdm
 
 from indexer.arrays import Floats, Pixels
-from indexer.faces.skin import chroma
-from indexer.photos.decode import read_photo
+from indexer.media.decode import read_photo
+from indexer.methods.triangle.skin import chroma
 from training.command import Data, Out, run
 from training.data.sources import photos_of
 

@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 import typer
 
+from indexer.analysis.settings import DEFAULT_METHOD, Method, Settings
 from indexer.cli.options import MethodOption, MinFace, Models, ShapeFile, Workers
 from indexer.cli.terminal import printable, say
 from indexer.errors import UsageError
-from indexer.scanning.settings import DEFAULT_METHOD, Method, Settings
 
 # Each is a module of `indexer.evaluation`.
 Dataset = Literal["aflw2000", "pointing04", "wider", "fairface", "faceless", "patches", "synthetic"]
@@ -59,7 +59,7 @@ def _synthetic(shape_model: Path, plot: Path) -> None:
     from indexer.drawing.synthetic_plots import draw_experiments
     from indexer.evaluation.measures import report_lines
     from indexer.evaluation.synthetic import NOTE, run_experiments
-    from indexer.shapes.files import read_shape_model
+    from indexer.shape_fit.model_files import read_shape_model
 
     check_picture_file(plot)
     model, done = read_shape_model(shape_model), []

@@ -45,7 +45,7 @@ def export(
     from tqdm import tqdm
 
     from indexer.index.filters import Selection
-    from indexer.photos.crops import MARGIN
+    from indexer.media.crops import MARGIN
     from indexer.retrieval import exporting
     from indexer.retrieval.api import Index
 

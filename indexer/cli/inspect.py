@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from indexer.analysis.settings import DEFAULT_METHOD, Settings
 from indexer.cli.options import MethodOption, MinFace, Models, ShapeFile
 from indexer.cli.terminal import counted, say
 from indexer.errors import UsageError
-from indexer.scanning.settings import DEFAULT_METHOD, Settings
 
 
 def inspect(
@@ -26,10 +26,10 @@ def inspect(
 
     Example: indexer inspect portrait.jpg --out stages.png
     """
+    from indexer.analysis.analyzer import analyzer_for
     from indexer.drawing.picture import caption, draw_picture
     from indexer.drawing.saving import save_picture
-    from indexer.photos.decode import read_photo
-    from indexer.scanning.analysis import analyzer_for
+    from indexer.media.decode import read_photo
 
     if not image.is_file():
         raise UsageError(f"{image} does not exist, or is not a file.")

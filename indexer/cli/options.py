@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from indexer.scanning.settings import Method
+from indexer.analysis.settings import Method
 
 Db = Annotated[
     str | None,

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
+from indexer.analysis.settings import DEFAULT_METHOD
 from indexer.cli.options import Db, MethodOption, MinFace, Models, ShapeFile, Workers
 from indexer.cli.terminal import counted, say
-from indexer.scanning.settings import DEFAULT_METHOD
 from indexer.scanning.summary import Summary
 
 PROBLEMS_SHOWN = 10

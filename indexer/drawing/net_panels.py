@@ -5,8 +5,8 @@ from PIL import Image, ImageDraw
 
 from indexer.drawing.style import AMBER, BLUE, GREEN, PANEL, PINK, Panels
 from indexer.faces.view import View
+from indexer.media.photo import Photo
 from indexer.methods.reading import Reading
-from indexer.photos.photo import Photo
 from indexer.pose.convention import to_rotation
 
 FINE = 3  # panels are drawn this many times larger and then shrunk, for smooth lines

@@ -5,8 +5,8 @@ from PIL import Image, ImageDraw, ImageFont
 from indexer.drawing.net_panels import net_panels
 from indexer.drawing.style import AMBER, BACKGROUND, FAINT, GREEN, PANEL, TEXT
 from indexer.drawing.triangle_panels import triangle_panels
+from indexer.media.photo import Photo
 from indexer.methods.reading import Reading
-from indexer.photos.photo import Photo
 
 GAP, LINE = 12, 26
 COLUMNS = 3  # of panels in a block

@@ -6,9 +6,9 @@ from PIL import Image, ImageDraw
 
 from indexer.arrays import Floats, Pixels
 from indexer.drawing.style import BLUE, GREEN, PANEL, PINK, Panels
-from indexer.faces.features import Candidates
-from indexer.faces.portrait import SIDE
-from indexer.faces.triangle_search import Search
+from indexer.methods.triangle.features import Candidates
+from indexer.methods.triangle.portrait import SIDE
+from indexer.methods.triangle.search import Search
 
 ZOOM = PANEL / SIDE
 

@@ -15,8 +15,8 @@ from indexer.evaluation.patches import patch_report
 from indexer.evaluation.points_csv import MarkedFace
 from indexer.evaluation.trial import Trial, boxes_of
 from indexer.faces import boxes
+from indexer.methods.triangle.formula import triangle_yaw
 from indexer.pose.convention import from_aflw
-from indexer.pose.triangle import triangle_yaw
 from indexer.records import Analysis, Face
 
 MOST_ANGLE = 99  # the usual protocol drops faces with an angle beyond this

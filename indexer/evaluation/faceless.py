@@ -7,7 +7,7 @@ import numpy as np
 from indexer.errors import UsageError
 from indexer.evaluation.measures import Report, Share
 from indexer.evaluation.trial import Trial
-from indexer.photos.walk import Walk
+from indexer.scanning.walk import Walk
 
 
 def measure(folder: Path, trial: Trial) -> Report:

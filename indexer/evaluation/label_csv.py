@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.errors import UnreadablePhotoError, UsageError
-from indexer.photos.decode import read_photo
-from indexer.photos.photo import Photo
+from indexer.media.decode import read_photo
+from indexer.media.photo import Photo
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from indexer.arrays import Floats, Pixels
 from indexer.evaluation.measures import Report, Share
 from indexer.evaluation.points_csv import MarkedFace, read_points, with_photos
 from indexer.evaluation.trial import Trial
-from indexer.faces.features import EYE, MOUTH, Feature, FeatureNet
-from indexer.faces.portrait import SIDE, stretch, view_of_points
 from indexer.faces.view import View
+from indexer.methods.triangle.features import EYE, MOUTH, Feature, FeatureNet
+from indexer.methods.triangle.portrait import SIDE, stretch, view_of_points
 
 NEGATIVES = 5  # for each positive: half from elsewhere on the face, half from the rest of the photo
 FACE_REACH = np.array([26, 32])  # from the portrait's centre to the cheeks, and to brow and chin

@@ -10,7 +10,7 @@ import numpy as np
 from indexer.arrays import Floats
 from indexer.errors import UsageError
 from indexer.evaluation.label_csv import LabelRow, labelled_photo, read_rows
-from indexer.photos.photo import Photo
+from indexer.media.photo import Photo
 
 COLUMNS = ("right_eye_x", "right_eye_y", "left_eye_x", "left_eye_y", "mouth_x", "mouth_y")
 LEAST_SPAN = 4  # pixels, between the eyes and from their line to the mouth

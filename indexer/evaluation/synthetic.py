@@ -7,10 +7,10 @@ import numpy as np
 
 from indexer.evaluation.measures import Report
 from indexer.evaluation.synthetic_faces import Misses, Shots, photograph
-from indexer.pose.fit import WIDE, Fitter, Prior
-from indexer.pose.shape import DEFAULT_COMPONENTS, ShapeModel
-from indexer.pose.swarm import Swarm
-from indexer.shapes.from_points import NOISE
+from indexer.shape_fit.fit import WIDE, Fitter, Prior
+from indexer.shape_fit.from_points import NOISE
+from indexer.shape_fit.shape import DEFAULT_COMPONENTS, ShapeModel
+from indexer.shape_fit.swarm import Swarm
 
 NOTE = """\
 Random faces of the shape model, at every 10° of yaw and pitch, with no roll unless a row says so.

@@ -6,9 +6,9 @@ import numpy as np
 
 from indexer.arrays import Floats
 from indexer.evaluation.measures import Errors
-from indexer.pose.camera import DISTANCE
 from indexer.pose.convention import camera_angles, camera_rotation
-from indexer.pose.shape import ShapeModel
+from indexer.shape_fit.camera import DISTANCE
+from indexer.shape_fit.shape import ShapeModel
 
 FOCAL_PIXELS = 1000  # it puts the eyes about 60 px apart
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from indexer.analysis.analyzer import analyse_file
+from indexer.analysis.settings import Settings
 from indexer.arrays import Floats
 from indexer.errors import UnreadablePhotoError
 from indexer.records import Analysis, Face, Problem
-from indexer.scanning.analysis import analyse_file
-from indexer.scanning.settings import Settings
-from indexer.scanning.workers import LocalCrew
+from indexer.scanning.local_pool import LocalCrew
 
 
 @dataclass(frozen=True)

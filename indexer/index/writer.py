@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from indexer.errors import IndexerError
 from indexer.index.database import LOCK_WAIT_SECONDS, Database
-from indexer.index.ledger import batches
+from indexer.index.file_catalog import batches
 from indexer.index.rows import face_row, storable
 from indexer.index.schema import faces, photos, recipes
 from indexer.records import Analysis, PhotoFile, Problem, Recipe

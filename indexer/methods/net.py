@@ -6,8 +6,8 @@ import numpy as np
 
 from indexer.faces.face_net import FaceNet
 from indexer.faces.finder import Detection
+from indexer.media.photo import Photo
 from indexer.methods.reading import Reading, score, tidy, whole_boxes
-from indexer.photos.photo import Photo
 from indexer.pose.convention import to_angles
 from indexer.records import Face, Points
 

@@ -7,14 +7,14 @@ import numpy as np
 
 from indexer.arrays import Floats
 from indexer.faces.finder import Detection
+from indexer.media.photo import Photo
 from indexer.methods.net import NetMethod
 from indexer.methods.reading import Reading, tidy
-from indexer.photos.photo import Photo
 from indexer.pose.convention import camera_angles, to_angles, to_rotation
-from indexer.pose.fit import Fitter, Prior
-from indexer.pose.shape import DEFAULT_COMPONENTS
 from indexer.records import Face
-from indexer.shapes.files import read_shape_model
+from indexer.shape_fit.fit import Fitter, Prior
+from indexer.shape_fit.model_files import read_shape_model
+from indexer.shape_fit.shape import DEFAULT_COMPONENTS
 
 # The standard error of the net's points, as a share of the face's size. It is several times their
 # true error, since they err along with the rotation: less counts the same evidence twice.

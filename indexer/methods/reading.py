@@ -8,8 +8,8 @@ import numpy as np
 from indexer.arrays import Floats
 from indexer.faces import boxes
 from indexer.faces.finder import Detection
-from indexer.faces.triangle_search import Search
-from indexer.photos.photo import Photo
+from indexer.media.photo import Photo
+from indexer.methods.triangle.search import Search
 from indexer.records import Face
 
 

@@ -1,1 +1,1 @@
-"""Points in, angles out, in NumPy alone."""
+"""The angle convention."""

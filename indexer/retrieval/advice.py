@@ -2,10 +2,10 @@
 
 from sqlalchemy import select
 
+from indexer.index.counts import uses_method
 from indexer.index.database import Database
 from indexer.index.filters import Selection
 from indexer.index.schema import faces, photos
-from indexer.index.tallies import uses_method
 
 TRIANGLE_YAW = 30  # that method stores little more
 

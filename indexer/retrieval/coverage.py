@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from indexer.index import tallies
+from indexer.index import counts
 from indexer.index.cells import centre
 from indexer.index.database import Database
 from indexer.index.filters import Selection
@@ -57,10 +57,10 @@ class Stats:
 
 
 def gather_stats(database: Database, selection: Selection) -> Stats:
-    by_cell = tallies.faces_by_cell(database, selection)
-    poses = tallies.faces_by_pose(database, selection, COUNTED_POSES)
-    photos = tallies.photos_with_faces(database, selection)
-    states = tallies.photos_by_state(database, selection)
+    by_cell = counts.faces_by_cell(database, selection)
+    poses = counts.faces_by_pose(database, selection, COUNTED_POSES)
+    photos = counts.photos_with_faces(database, selection)
+    states = counts.photos_by_state(database, selection)
     return Stats(sum(by_cell.values()), photos, poses, binned(by_cell), *states)
 
 

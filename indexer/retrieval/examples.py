@@ -41,7 +41,7 @@ def typed_pose(near: str | Sequence[float]) -> Angles:
 
 def example_faces(image: "StrPath | Pixels") -> list[Face]:
     """From left to right. There is at least one."""
-    from indexer.scanning.analysis import analyze
+    from indexer.analysis.analyzer import analyze
 
     name = image if isinstance(image, str | PathLike) else "the example"
     if isinstance(image, str | PathLike) and not Path(image).is_file():
@@ -73,10 +73,10 @@ def pose_of(face: Face) -> Angles:
 
 def folder_faces(folder: StrPath) -> list[Face]:
     """Those of its photos, which need not be indexed. There is at least one."""
-    from indexer.photos.walk import Walk
-    from indexer.scanning.analysis import analyse_file
-    from indexer.scanning.settings import Settings
-    from indexer.scanning.workers import LocalCrew
+    from indexer.analysis.analyzer import analyse_file
+    from indexer.analysis.settings import Settings
+    from indexer.scanning.local_pool import LocalCrew
+    from indexer.scanning.walk import Walk
 
     if not Path(folder).exists():
         raise UsageError(f"The folder to match, {folder}, does not exist.")

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Literal, TextIO, TypeAlias, get_args
 
 from indexer.errors import UnreadablePhotoError, UsageError
-from indexer.photos.crops import MARGIN, THREADS, crop_side, jpeg, square_crop
-from indexer.photos.decode import read_photo
-from indexer.photos.source import check_unchanged, digest_of, opened
+from indexer.media.crops import MARGIN, THREADS, crop_side, jpeg, square_crop
+from indexer.media.decode import read_photo
+from indexer.media.source import check_unchanged, digest_of, opened
 from indexer.records import IndexedFace, Problem, StrPath
 from indexer.retrieval.rows import csv_writer, row_of
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexer.arrays import Floats
-from indexer.index import tallies
+from indexer.index import counts
 from indexer.index.cells import cell_of
 from indexer.index.database import Database
+from indexer.index.file_catalog import batches
 from indexer.index.filters import Selection
-from indexer.index.ledger import batches
 from indexer.index.queries import faces_by_id
 from indexer.records import Face, IndexedFace
 from indexer.retrieval.coverage import PITCHES, YAWS, Bin, bin_of, binned
@@ -47,9 +47,9 @@ def draw_sample(
     database: Database, selection: Selection, count: int, seed: int, match: Sequence[Face] | None
 ) -> Sample:
     rng = np.random.default_rng(seed)
-    numbers = np.sort(np.fromiter(tallies.ids_and_cells(database, selection), np.int64))
-    cells = (numbers % tallies.CELLS).astype(np.int16)
-    places = np.full(tallies.CELLS, len(BINS), np.uint8)  # past the last bin, for no angle
+    numbers = np.sort(np.fromiter(counts.ids_and_cells(database, selection), np.int64))
+    cells = (numbers % counts.CELLS).astype(np.int16)
+    places = np.full(counts.CELLS, len(BINS), np.uint8)  # past the last bin, for no angle
     for cell in np.flatnonzero(np.bincount(cells)).tolist():
         if place := bin_of(cell):
             places[cell] = BINS.index(place)
@@ -57,7 +57,7 @@ def draw_sample(
     held = np.bincount(bins, minlength=len(BINS))[: len(BINS)]
     wanted = even_quotas(held, count, rng) if match is None else _matched_quotas(match, held, count)
     drawn = [
-        int(number) // tallies.CELLS
+        int(number) // counts.CELLS
         for n in np.flatnonzero(wanted)
         for number in rng.choice(numbers[bins == n], min(wanted[n], held[n]), replace=False)
     ]

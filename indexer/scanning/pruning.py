@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from indexer.index.database import Database
-from indexer.index.ledger import Ledger
-from indexer.photos.presence import Presence
+from indexer.index.file_catalog import Ledger
 from indexer.records import Problem, StrPath
+from indexer.scanning.presence import Presence
 
 
 @dataclass(frozen=True)

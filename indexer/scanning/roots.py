@@ -8,10 +8,10 @@ from pathlib import Path
 
 from indexer.errors import NoIndexError, UsageError
 from indexer.index.database import Database
-from indexer.index.ledger import Ledger
-from indexer.photos.presence import Presence
-from indexer.photos.walk import Walk
+from indexer.index.file_catalog import Ledger
 from indexer.records import StrPath
+from indexer.scanning.presence import Presence
+from indexer.scanning.walk import Walk
 
 
 def resolve(paths: StrPath | Iterable[StrPath], db: StrPath | None) -> list[str]:

@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
+from indexer.analysis.settings import DEFAULT_METHOD, Method, Settings
 from indexer.errors import MissingExtraError, UsageError
 from indexer.index.database import Database
-from indexer.index.ledger import Ledger
+from indexer.index.file_catalog import Ledger
 from indexer.index.writer import Writer
-from indexer.photos.presence import Presence
-from indexer.photos.walk import Walk
 from indexer.records import StrPath
-from indexer.scanning.absences import Absences
+from indexer.scanning.missing import Absences
+from indexer.scanning.presence import Presence
 from indexer.scanning.roots import resolve, roots_after
-from indexer.scanning.settings import DEFAULT_METHOD, Method, Settings
 from indexer.scanning.summary import Summary
+from indexer.scanning.walk import Walk
 
 if TYPE_CHECKING:
-    from indexer.scanning.crew import Crew
+    from indexer.scanning.worker_pool import Crew
 
 
 def scan(
@@ -67,7 +67,7 @@ def scan(
         seen.clear()
         if files:
             # Imported here, so that a scan with nothing to do loads neither OpenCV nor a model.
-            from indexer.scanning.intake import Intake
+            from indexer.scanning.ingest import Intake
 
             with closing(_crew(settings, workers, scheduler, len(files))) as crew:
                 Intake(crew, ledger, writer, absences, summary, progress).take(files)
@@ -78,11 +78,11 @@ def scan(
 
 def _crew(settings: Settings, workers: int | None, scheduler: str | None, photos: int) -> "Crew":
     if scheduler is None:
-        from indexer.scanning.workers import LocalCrew
+        from indexer.scanning.local_pool import LocalCrew
 
         return LocalCrew(settings, workers, photos)
     try:
-        from indexer.scanning.cluster import ClusterCrew
+        from indexer.scanning.dask_pool import ClusterCrew
     except ImportError:
         raise MissingExtraError("A scan with a scheduler", "dask") from None
     return ClusterCrew(settings, scheduler)

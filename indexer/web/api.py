@@ -16,11 +16,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from indexer.errors import IndexerError, UnreadablePhotoError, UsageError
-from indexer.index import queries, tallies
+from indexer.index import counts, queries
 from indexer.index.database import Database
 from indexer.index.filters import Selection
-from indexer.photos.crops import THREADS, jpeg, square_crop
-from indexer.photos.decode import decode
+from indexer.media.crops import THREADS, jpeg, square_crop
+from indexer.media.decode import decode
 from indexer.records import IndexedFace
 from indexer.retrieval.api import Index
 from indexer.retrieval.coverage import BIN, PITCHES, YAWS, binned
@@ -88,7 +88,7 @@ class Api:
 
     def coverage(self, request: Request) -> Response:
         selection = Selection.of(parse(request.query_params, FILTERS))
-        by_cell = tallies.faces_by_cell(self._database, selection)
+        by_cell = counts.faces_by_cell(self._database, selection)
         bins = [place._asdict() | {"faces": count} for place, count in binned(by_cell).items()]
         axes = {"step": BIN, "yaws": list(YAWS), "pitches": list(PITCHES)}
         return _json({"faces": sum(by_cell.values()), **axes, "bins": bins})
@@ -160,8 +160,8 @@ def _face_row(face: IndexedFace) -> dict[str, object]:
 
 
 def _example(upload: io.BytesIO) -> list[dict[str, object]]:
-    from indexer.scanning.analysis import analyzer_for
-    from indexer.scanning.settings import Settings
+    from indexer.analysis.analyzer import analyzer_for
+    from indexer.analysis.settings import Settings
 
     analyzer = analyzer_for(Settings.choose())
     try:

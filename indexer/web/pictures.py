@@ -3,10 +3,10 @@
 from functools import lru_cache
 from pathlib import Path
 
-from indexer.photos.crops import crop_side, jpeg, square_crop
-from indexer.photos.decode import Shrink, read_photo
-from indexer.photos.photo import Photo
-from indexer.photos.source import check_unchanged
+from indexer.media.crops import crop_side, jpeg, square_crop
+from indexer.media.decode import Shrink, read_photo
+from indexer.media.photo import Photo
+from indexer.media.source import check_unchanged
 from indexer.records import IndexedFace
 
 CROP_SIDE = 224

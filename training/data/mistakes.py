@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from indexer.analysis.settings import FACES_ACROSS
 from indexer.arrays import Floats
 from indexer.faces import boxes
 from indexer.faces.detector import Detector
 from indexer.faces.finder import SIZE_SLACK
-from indexer.scanning.settings import FACES_ACROSS
 from training.data.faces import Corpus
 
 SMALLEST = 20  # pixels; a little under the least face that a scan looks for by default

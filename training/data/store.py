@@ -8,7 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from indexer.arrays import Pixels
-from indexer.photos.decode import read_photo
+from indexer.media.decode import read_photo
 
 
 def grey_photos(paths: Sequence[Path], work: Path) -> list[Pixels]:

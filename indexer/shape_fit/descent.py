@@ -3,8 +3,8 @@
 import numpy as np
 
 from indexer.arrays import Floats
-from indexer.pose.camera import SHAPE
-from indexer.pose.cost import LAPLACE_WIDTH, Cost
+from indexer.shape_fit.camera import SHAPE
+from indexer.shape_fit.cost import LAPLACE_WIDTH, Cost
 
 NUDGE = 1e-6  # for the slopes
 STEPS = 5

@@ -8,7 +8,7 @@ import numpy as np
 
 from indexer.arrays import Mask, Pixels
 from indexer.errors import IndexerError
-from indexer.faces.portrait import CORE
+from indexer.methods.triangle.portrait import CORE
 
 LEAST_CHANCE = 0.4  # lower takes in more hair and wood; higher leaves out more shaded skin
 # Where skin covers less of the face's core than this, colour is no guide to it.

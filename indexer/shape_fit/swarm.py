@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexer.arrays import Floats
-from indexer.pose.cost import Cost
+from indexer.shape_fit.cost import Cost
 
 PULL = 1.49445  # toward a particle's own best place, and toward the swarm's: the usual constant
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from indexer.arrays import Floats, Pixels
 from indexer.faces.view import View
-from indexer.pose.triangle import eye_line_roll
+from indexer.methods.triangle.formula import eye_line_roll
 
 SIDE = 80
 # The box's longer side, in the portrait's pixels. It puts the eyes 26 px apart, so that a patch

@@ -3,7 +3,7 @@
 import numpy as np
 
 from indexer.arrays import Floats
-from indexer.faces.features import Candidates
+from indexer.methods.triangle.features import Candidates
 
 # The limits hold over 99% of HELEN's and AFW's faces within 35° of yaw. Wider ones read more
 # faces, and take more brows for eyes.

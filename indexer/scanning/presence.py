@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 
-from indexer.photos.walk import Walk
 from indexer.records import Problem
+from indexer.scanning.walk import Walk
 
 
 class Presence:

@@ -9,10 +9,10 @@ from concurrent.futures import Future
 import cv2
 import pebble
 
+from indexer.analysis.analyzer import analyzer_for
+from indexer.analysis.settings import Settings
 from indexer.records import Problem
-from indexer.scanning.analysis import analyzer_for
-from indexer.scanning.crew import Crew, Job, T, run_chunk
-from indexer.scanning.settings import Settings
+from indexer.scanning.worker_pool import Crew, Job, T, run_chunk
 
 pebble.CONSTS.sleep_unit = 0.02  # how long a pool takes to stop; the default doubles a small scan
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import cv2
 
 from indexer.arrays import Floats, Pixels
-from indexer.faces.features import EYE, MOUTH, Candidates, FeatureNet, find_candidates
 from indexer.faces.finder import Detection
-from indexer.faces.portrait import FACE, SIDE, stretch
-from indexer.faces.skin import SkinMask, SkinTable
-from indexer.faces.template import best_triangle
 from indexer.faces.view import View
+from indexer.methods.triangle.features import EYE, MOUTH, Candidates, FeatureNet, find_candidates
+from indexer.methods.triangle.portrait import FACE, SIDE, stretch
+from indexer.methods.triangle.skin import SkinMask, SkinTable
+from indexer.methods.triangle.template import best_triangle
 
 
 @dataclass(frozen=True)

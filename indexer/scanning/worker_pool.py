@@ -12,9 +12,9 @@ from typing import TypeAlias, TypeVar
 
 from pebble import ProcessExpired
 
+from indexer.analysis.settings import Settings
 from indexer.errors import IndexerError, UnreadablePhotoError
 from indexer.records import Problem
-from indexer.scanning.settings import Settings
 
 T = TypeVar("T")
 Job: TypeAlias = Callable[[Settings, Path], T]

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from indexer.arrays import Floats
-from indexer.pose.camera import ANGLES, DISTANCE, Camera
 from indexer.pose.convention import camera_rotation
-from indexer.pose.cost import Cost
-from indexer.pose.descent import descend
-from indexer.pose.shape import NOSE, ShapeModel
-from indexer.pose.swarm import Swarm
+from indexer.shape_fit.camera import ANGLES, DISTANCE, Camera
+from indexer.shape_fit.cost import Cost
+from indexer.shape_fit.descent import descend
+from indexer.shape_fit.shape import NOSE, ShapeModel
+from indexer.shape_fit.swarm import Swarm
 
 QUICK = Swarm(particles=32, steps=30)  # enough to find the valley, down which `descend` goes
 WIDE = 60.0  # degrees: the prior's width when nothing is known, so that three widths span a turn

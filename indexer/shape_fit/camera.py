@@ -11,7 +11,7 @@ import numpy as np
 
 from indexer.arrays import Floats
 from indexer.pose.convention import camera_angles
-from indexer.pose.shape import ShapeModel
+from indexer.shape_fit.shape import ShapeModel
 
 DISTANCE = 1.0  # metres
 LEAST_STRETCH = 1e-6  # metres: a dimension that moves the points less is not seen

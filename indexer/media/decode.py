@@ -14,9 +14,9 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from indexer.arrays import Pixels
 from indexer.errors import MissingExtraError
-from indexer.photos.modes import plain_pixels
-from indexer.photos.photo import Photo
-from indexer.photos.source import digest_of, opened
+from indexer.media.modes import plain_pixels
+from indexer.media.photo import Photo
+from indexer.media.source import digest_of, opened
 
 # Named, so that no file reaches a decoder for which it wasn't meant: EPS would start Ghostscript.
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "JPEG2000", "PPM", "DIB")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexer.arrays import Floats
-from indexer.pose.camera import POSE, ROLL, SHAPE, Camera
+from indexer.shape_fit.camera import POSE, ROLL, SHAPE, Camera
 
 LAPLACE_WIDTH = 1 / math.sqrt(2)  # in standard deviations: it matches a component's variance
 # Heads in photos are mostly upright, and sometimes far from it: the rolls of the training faces

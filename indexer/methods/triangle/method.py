@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from indexer.faces.finder import Detection
-from indexer.faces.triangle_search import TriangleSearcher
+from indexer.media.photo import Photo
 from indexer.methods.reading import Reading, score, tidy, whole_boxes
-from indexer.photos.photo import Photo
-from indexer.pose.triangle import eye_line_roll, triangle_yaw
+from indexer.methods.triangle.formula import eye_line_roll, triangle_yaw
+from indexer.methods.triangle.search import TriangleSearcher
 from indexer.records import Face
 
 # The triangle holds within 30° of yaw. The confirmer's turn is rough, so the limit on it leaves

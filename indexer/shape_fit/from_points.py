@@ -10,10 +10,10 @@ from indexer.arrays import Floats, Mask
 from indexer.errors import UsageError
 from indexer.model_file import ModelFile
 from indexer.pose.convention import to_angles
-from indexer.pose.fit import Fitter
-from indexer.pose.shape import DEFAULT_COMPONENTS
 from indexer.records import Pose, StrPath
-from indexer.shapes.files import read_shape_model
+from indexer.shape_fit.fit import Fitter
+from indexer.shape_fit.model_files import read_shape_model
+from indexer.shape_fit.shape import DEFAULT_COMPONENTS
 from indexer.shipped import shipped
 
 # A landmark's standard error, as a share of the face's size: about a millimetre. Less lets the

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from indexer.photos.names import CLUTTER, PHOTO_SUFFIXES, PREVIEW_FOLDERS, UNSUPPORTED_SUFFIXES
 from indexer.records import PhotoFile, Problem, StrPath
+from indexer.scanning.names import CLUTTER, PHOTO_SUFFIXES, PREVIEW_FOLDERS, UNSUPPORTED_SUFFIXES
 
 MOST_PATH = 2600  # bytes; Postgres indexes no more
 

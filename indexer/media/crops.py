@@ -7,7 +7,7 @@ import cv2
 from PIL import Image
 
 from indexer.arrays import Pixels
-from indexer.photos.photo import Photo
+from indexer.media.photo import Photo
 from indexer.records import Face
 
 THREADS = min(os.cpu_count() or 1, 8)  # that make pictures at once; each may hold a whole photo

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from indexer.index.ledger import Ledger
+from indexer.analysis.analyzer import analyse_file
+from indexer.analysis.settings import Settings
+from indexer.index.file_catalog import Ledger
 from indexer.index.writer import Writer
-from indexer.photos.source import digest_of, opened
+from indexer.media.source import digest_of, opened
 from indexer.records import Analysis, PhotoFile, Problem
-from indexer.scanning.absences import Absences
-from indexer.scanning.analysis import analyse_file
-from indexer.scanning.crew import Crew, Job, T
-from indexer.scanning.settings import Settings
+from indexer.scanning.missing import Absences
 from indexer.scanning.summary import Summary
+from indexer.scanning.worker_pool import Crew, Job, T
 
 
 def digest_file(_: Settings, path: Path) -> bytes:

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
+from indexer.analysis.settings import DEFAULT_METHOD, Method, Settings
 from indexer.arrays import Pixels
 from indexer.errors import UsageError
 from indexer.faces.finder import FaceFinder
+from indexer.media.decode import read_photo
+from indexer.media.photo import Photo, array_photo
 from indexer.methods.net import NetMethod
 from indexer.methods.pso import PsoMethod
 from indexer.methods.reading import Reading
-from indexer.methods.triangle import TriangleMethod
-from indexer.photos.decode import read_photo
-from indexer.photos.photo import Photo, array_photo
+from indexer.methods.triangle.method import TriangleMethod
 from indexer.records import Analysis, Face, StrPath
-from indexer.scanning.settings import DEFAULT_METHOD, Method, Settings
 
 METHODS: dict[Method, type[NetMethod | PsoMethod | TriangleMethod]] = {
     "net": NetMethod,

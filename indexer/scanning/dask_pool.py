@@ -10,11 +10,11 @@ from concurrent.futures import CancelledError, Future
 
 from distributed import Client, KilledWorker, Worker, WorkerPlugin, get_worker
 
+from indexer.analysis.settings import Settings
 from indexer.errors import IndexerError
 from indexer.records import Problem, Recipe
-from indexer.scanning.crew import PATIENCE_SECONDS, Crew, Job, T, run_chunk
-from indexer.scanning.settings import Settings
-from indexer.scanning.workers import start_pool, stop_pool
+from indexer.scanning.local_pool import start_pool, stop_pool
+from indexer.scanning.worker_pool import PATIENCE_SECONDS, Crew, Job, T, run_chunk
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60

@@ -4,10 +4,10 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 
-from indexer.index.ledger import Ledger
+from indexer.index.file_catalog import Ledger
 from indexer.index.writer import Writer
-from indexer.photos.presence import Presence
 from indexer.records import Problem
+from indexer.scanning.presence import Presence
 
 
 class Absences:

@@ -8,7 +8,7 @@ import numpy as np
 
 from indexer.arrays import Floats
 from indexer.errors import IndexerError, MissingExtraError, UsageError
-from indexer.pose.shape import ShapeModel
+from indexer.shape_fit.shape import ShapeModel
 
 Y_UP = np.array([1, -1, -1])  # from the axes of ICT and Basel: x right, y up, z toward the viewer
 # For each of the five points, the two vertices of the 2009 mesh that it lies midway between.

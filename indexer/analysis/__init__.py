@@ -1,0 +1,1 @@
+"""The settings of an analysis, and the analysis of one file."""

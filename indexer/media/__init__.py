@@ -1,0 +1,1 @@
+"""Decodes a file into upright pixels."""

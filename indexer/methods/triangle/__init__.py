@@ -1,0 +1,1 @@
+"""The triangle method: its skin mask, eye and mouth maps, face template and formula."""

@@ -1,1 +1,0 @@
-"""Walks folders, and turns a file into upright pixels."""

@@ -1,1 +1,0 @@
-"""Reads shape models, and fits them to points that a user gives."""
