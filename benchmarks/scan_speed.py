@@ -29,10 +29,10 @@ def decode_file(settings: Settings, path: Path) -> None:
 
 def decode_only(photos: Path) -> None:
     """What a scan does to read its photos, and no more."""
-    from indexer.scanning.local_pool import LocalCrew
+    from indexer.scanning.local_pool import LocalPool
 
     paths = [file.path for file in Walk([photos])]
-    with closing(LocalCrew(Settings.choose(), None, len(paths))) as crew:
+    with closing(LocalPool(Settings.choose(), None, len(paths))) as crew:
         list(crew.run(decode_file, paths))
 
 

@@ -31,18 +31,18 @@ class MissingExtraError(IndexerError):
 class UnreadablePhotoError(IndexerError):
     """A file could not be turned into pixels."""
 
-    def __init__(self, path: Path, cause: str, may_pass: bool = False) -> None:
-        super().__init__(path, cause, may_pass)
-        self.problem = Problem(path, cause, may_pass)
+    def __init__(self, path: Path, cause: str, retryable: bool = False) -> None:
+        super().__init__(path, cause, retryable)
+        self.problem = Problem(path, cause, retryable)
 
     @classmethod
     def of(cls, path: Path, error: Exception) -> "UnreadablePhotoError":
         if isinstance(error, OSError) and error.strerror:  # the system's error, not a decoder's
-            return cls(path, error.strerror, may_pass=True)
+            return cls(path, error.strerror, retryable=True)
         if isinstance(error, MemoryError) or "memory" in str(error).lower():  # as decoders say it
-            return cls(path, "not enough memory", may_pass=True)
+            return cls(path, "not enough memory", retryable=True)
         cause = str(error).strip() or type(error).__name__
-        return cls(path, cause, may_pass=isinstance(error, MissingExtraError))
+        return cls(path, cause, retryable=isinstance(error, MissingExtraError))
 
     def __str__(self) -> str:
         return f"Can't read {self.problem.path}: {self.problem.cause}"

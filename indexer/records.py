@@ -85,7 +85,7 @@ class Problem:
 
     path: Path
     cause: str
-    may_pass: bool = False  # the fault is not in the file's content, so the next scan tries again
+    retryable: bool = False  # the fault is not in the file's content, so the next scan tries again
 
 
 @dataclass(slots=True)

@@ -81,7 +81,7 @@ def test_a_crash_or_a_hang_costs_one_photo_and_no_worker(dask, cli, library, mon
     assert "3 photos analysed" in cli("scan", library, "--scheduler", dask.address).stderr
     workers = dask.client.nthreads()
     monkeypatch.setattr(worker_pool, "TASK_SECONDS", 3)
-    with closing(dask_pool.ClusterCrew(Settings.choose(), dask.address)) as remote:
+    with closing(dask_pool.DaskPool(Settings.choose(), dask.address)) as remote:
         outcomes = dict(remote.run(misbehave, ["a", "crash", "b", "c", "d", "hang"]))
     causes = [getattr(outcomes[n], "cause", outcomes[n]) for n in range(6)]
     assert causes == ["a", "crashed its worker", "b", "c", "d", "took over 3 seconds"]

@@ -137,7 +137,7 @@ def test_heic_without_its_extra_is_tried_again(tmp_path, astronaut):
     )
     assert b"needs the heic extra" in done.stderr
     missing = indexer.errors.MissingExtraError("HEIC", "heic")
-    assert indexer.UnreadablePhotoError.of(tmp_path, missing).problem.may_pass
+    assert indexer.UnreadablePhotoError.of(tmp_path, missing).problem.retryable
 
 
 def test_a_pipe_that_is_named_outright_does_not_hang(tmp_path):

@@ -66,13 +66,13 @@ def test_a_bad_file_is_unreadable_for_good(tmp_path, content):
     (file := tmp_path / "a.jpg").write_bytes(content)
     with pytest.raises(UnreadablePhotoError, match=r"a\.jpg") as caught:
         read_photo(file)
-    assert not caught.value.problem.may_pass
+    assert not caught.value.problem.retryable
 
 
 def test_a_file_that_is_away_may_come_back(tmp_path):
     with pytest.raises(UnreadablePhotoError, match="No such file") as caught:
         read_photo(tmp_path / "memory card" / "a.jpg")
-    assert caught.value.problem.may_pass
+    assert caught.value.problem.retryable
 
 
 def test_a_walk_gives_each_photo_once_and_no_clutter(library):

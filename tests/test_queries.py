@@ -145,18 +145,18 @@ def test_the_ranking_is_exact_and_combines_with_the_filters(spread, mirror):
         (2.5, 2.5, 0),
     ]
     views = [spread, spread * (-1, 1, -1)][: 1 + mirror]
-    for target, least_yaw, limit in zip(
+    for target, min_yaw, limit in zip(
         targets * 2, [-180] * 6 + [10] * 6, [None, 40, 300] * 4, strict=True
     ):
         gaps = np.array(
             [angle_between(to_rotation(view), to_rotation(np.array(target))) for view in views]
         )
-        gaps[np.array([view[:, 0] < least_yaw for view in views])] = np.inf
+        gaps[np.array([view[:, 0] < min_yaw for view in views])] = np.inf
         best = gaps.min(axis=0)
         found = rows(
             near=target,
             mirror=mirror,
-            yaw=(least_yaw, None) if least_yaw > 0 else None,
+            yaw=(min_yaw, None) if min_yaw > 0 else None,
             limit=limit,
         )
         expected = np.sort(best[best < np.inf])[:limit]

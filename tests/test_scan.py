@@ -130,7 +130,7 @@ def test_a_crash_or_a_hang_costs_only_its_photo(library, monkeypatch, fault, cau
 @on_both_databases
 def test_a_passing_fault_keeps_the_photos_faces_and_is_tried_again(library, monkeypatch):
     def deny(path):
-        raise indexer.UnreadablePhotoError(path, "Permission denied", may_pass=True)
+        raise indexer.UnreadablePhotoError(path, "Permission denied", retryable=True)
 
     indexer.scan(library)
     with monkeypatch.context() as patch:

@@ -92,7 +92,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(library, tmp_path, monkey
 
 
 def test_a_crops_labels_turn_and_mirror_with_it(work):
-    batches = CropBatches(confirmer.DIET, Corpus.load(work), np.empty((0, 6)))
+    batches = CropBatches(confirmer.BATCH_SPEC, Corpus.load(work), np.empty((0, 6)))
     *_, rotations, points, _ = batches(np.random.default_rng(0))
     eye_line = (points[:, 1] - points[:, 0]) @ [1, 1j]
     ear_line = rotations[:, :2, 0] @ [1, 1j]

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from indexer.faces.confirmer import CROP, FACE, OUTPUTS
 from training.command import WORK, Device, Out, Seed, Steps, Work, run
-from training.crop_batches import Diet
+from training.crop_batches import BatchSpec
 from training.crop_net import CropNet, DetectorFile, face_loss, public_batches
 from training.export import export
 from training.layers import Residual, conv
@@ -22,7 +22,7 @@ SHARES = {
     "helen": 0.015,
     "afw": 0.015,
 }
-DIET = Diet(
+BATCH_SPEC = BatchSpec(
     CROP, FACE, 64, 64, SHARES, error=0.08, levelled=False, covered=0.25, rarity=0.2, hardness=1
 )
 
@@ -75,7 +75,7 @@ def train_confirmer(
     device: Device = None,
 ) -> None:
     """Train the confirmer on the labelled faces, and on the detector's mistakes."""
-    batches, checkpoint = public_batches("confirmer", DIET, detector, work, seed)
+    batches, checkpoint = public_batches("confirmer", BATCH_SPEC, detector, work, seed)
     torch.manual_seed(seed)
     net = ConfirmerNet()
     train(net, batches, loss, Schedule(steps, seed, 2e-3, weight_decay=0.1), checkpoint, device)

@@ -25,7 +25,7 @@ from training.data.scenes import weighted_draws
 
 
 @dataclass(frozen=True)
-class Diet:
+class BatchSpec:
     """What one net's batches are made of."""
 
     crop: int
@@ -41,47 +41,47 @@ class Diet:
 
 
 class CropBatches:
-    def __init__(self, diet: Diet, corpus: Corpus, mistakes: Floats) -> None:
-        self._diet, self._corpus, self._mistakes = diet, corpus, mistakes
+    def __init__(self, spec: BatchSpec, corpus: Corpus, mistakes: Floats) -> None:
+        self._spec, self._corpus, self._mistakes = spec, corpus, mistakes
         self._twists = np.nan_to_num(twist(corpus.rotations))
         sides = boxes.sides(corpus.boxes_xywh)
         # Faces smaller than the crop have less to teach, and noisier labels.
-        weights = sides.clip(max=1.25 * diet.face) ** 2 * (sides >= min(SMALLEST, sides.max()))
-        weights *= _rarity(corpus.labels.angles) ** diet.rarity
-        self._draw_faces = weighted_draws(weights, corpus.sources, diet.shares)
-        hardness = (1 + np.exp(-mistakes[:, 5])) ** -diet.hardness
+        weights = sides.clip(max=1.25 * spec.face) ** 2 * (sides >= min(SMALLEST, sides.max()))
+        weights *= _rarity(corpus.labels.angles) ** spec.rarity
+        self._draw_faces = weighted_draws(weights, corpus.sources, spec.shares)
+        hardness = (1 + np.exp(-mistakes[:, 5])) ** -spec.hardness
         self._draw_others = weighted_draws(hardness * boxes.sides(mistakes[:, 1:5]).clip(max=40))
 
     def __call__(self, rng: Generator) -> list[Floats]:
         """Crops; then the faces' boxes, turns, twists, rotations, points and trust in them."""
-        diet, corpus = self._diet, self._corpus
-        drawn = self._draw_faces(rng, diet.faces)
-        others = self._mistakes[self._draw_others(rng, diet.others if len(self._mistakes) else 0)]
+        spec, corpus = self._spec, self._corpus
+        drawn = self._draw_faces(rng, spec.faces)
+        others = self._mistakes[self._draw_others(rng, spec.others if len(self._mistakes) else 0)]
         found = np.vstack([corpus.boxes_xywh[drawn], others[:, 1:5]])
         twists = np.append(self._twists[drawn], rng.normal(0, 10, len(others)))
         views = [self._view(rng, *pair) for pair in zip(found, twists, strict=True)]
         photos = [corpus.photos[int(n)] for n in (*corpus.owners[drawn], *others[:, 0])]
-        targets = self._targets(views[: diet.faces], drawn)
+        targets = self._targets(views[: spec.faces], drawn)
         return [
-            _crops(rng, views, photos, diet.covered),
+            _crops(rng, views, photos, spec.covered),
             *(target.astype(np.float32) for target in targets),
         ]
 
     def _view(self, rng: Generator, box_xywh: Floats, head_twist: float) -> View:
-        diet, (left, top, width, height) = self._diet, box_xywh.tolist()
+        spec, (left, top, width, height) = self._spec, box_xywh.tolist()
         dx, dy, growth, turn = rng.standard_normal(4).tolist()
-        side = max(width, height) * math.exp(1.7 * diet.error * growth)
-        x, y = left + width / 2 + dx * diet.error * side, top + height / 2 + dy * diet.error * side
-        if diet.levelled:
+        side = max(width, height) * math.exp(1.7 * spec.error * growth)
+        x, y = left + width / 2 + dx * spec.error * side, top + height / 2 + dy * spec.error * side
+        if spec.levelled:
             roll = head_twist + turn * (20 if rng.random() < 0.1 else 6)
         else:
             roll = augment.random_roll(rng, tilted=0.2)
-        return View(x, y, diet.face / side, diet.crop, diet.crop, roll, rng.random() < 0.5)
+        return View(x, y, spec.face / side, spec.crop, spec.crop, roll, rng.random() < 0.5)
 
     def _targets(self, views: list[View], drawn: Floats) -> list[Floats]:
-        diet, corpus = self._diet, self._corpus
+        spec, corpus = self._spec, self._corpus
         found = np.array([*map(augment.view_boxes, views, corpus.boxes_xywh[drawn])])
-        box = np.hstack([boxes.centres(found) - diet.crop / 2, found[:, 2:]]) / diet.face
+        box = np.hstack([boxes.centres(found) - spec.crop / 2, found[:, 2:]]) / spec.face
         box[:, 2:] = np.log(box[:, 2:].clip(min=0.1))
         rotations = (
             to_rotation(np.array([(0, 0, -v.roll) for v in views])) @ corpus.rotations[drawn]
@@ -93,7 +93,7 @@ class CropBatches:
         for labels in (points, trust):
             labels[flipped] = labels[flipped][:, MIRRORED_POINTS]
         turn = np.radians(abs(to_angles(rotations)[:, :1]))
-        places = (points - diet.crop / 2) / diet.face
+        places = (points - spec.crop / 2) / spec.face
         return [box, turn, twist_vector(rotations), rotations, places, trust]
 
 
@@ -112,4 +112,4 @@ def _crops(rng: Generator, views: list[View], photos: list[Pixels], covered_shar
         if covered:  # by the last crop, which is seldom a face
             augment.cover(rng, crops[n], crops[-1])
     blur = len(crops[0]) / 45
-    return np.stack([augment.degrade(rng, crop, blurred=0.15, most_blur=blur) for crop in crops])
+    return np.stack([augment.degrade(rng, crop, blurred=0.15, max_blur=blur) for crop in crops])

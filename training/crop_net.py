@@ -9,7 +9,7 @@ import typer
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from training.crop_batches import CropBatches, Diet
+from training.crop_batches import BatchSpec, CropBatches
 from training.data.faces import FACES_FILE, Corpus
 from training.data.mistakes import false_proposals
 from training.data.scenes import SCENES_FILE
@@ -45,7 +45,7 @@ def face_loss(logit: Tensor, faces: int) -> Tensor:
 
 
 def public_batches(
-    name: str, diet: Diet, detector: Path, work: Path, seed: int
+    name: str, spec: BatchSpec, detector: Path, work: Path, seed: int
 ) -> tuple[CropBatches, Path]:
     """Batches of the labelled public data, and the checkpoint of a run on them."""
     corpus = Corpus.load(work)
@@ -53,4 +53,4 @@ def public_batches(
     mistakes = checkpoint_file(work, "mistakes", inputs).with_suffix(".npy")
     if not mistakes.exists():
         np.save(mistakes, false_proposals(detector, corpus))
-    return CropBatches(diet, corpus, np.load(mistakes)), checkpoint_file(work, name, inputs, seed)
+    return CropBatches(spec, corpus, np.load(mistakes)), checkpoint_file(work, name, inputs, seed)

@@ -51,7 +51,7 @@ def _sample(rng: Generator, scene: Scene, photo: Pixels) -> list[Floats]:
         crop = augment.frame(rng, crop, view, photo.shape)
     faces, unsure = (augment.view_boxes(view, found) for found in (scene.faces, scene.unsure))
     grids = [_targets(faces, unsure, *level) for level in zip(STRIDES, SIZES, strict=True)]
-    return [augment.degrade(rng, crop, blurred=0.1, most_blur=1.0), *grids]
+    return [augment.degrade(rng, crop, blurred=0.1, max_blur=1.0), *grids]
 
 
 def _random_view(rng: Generator, scene: Scene, photo: Pixels) -> View:

@@ -8,7 +8,7 @@ from torch.nn.functional import normalize
 
 from indexer.faces.face_net import CROP, FACE, OUTPUTS
 from training.command import WORK, Device, Out, Seed, Steps, Work, run
-from training.crop_batches import Diet
+from training.crop_batches import BatchSpec
 from training.crop_net import CropNet, DetectorFile, face_loss, public_batches
 from training.export import export
 from training.layers import Residual, conv
@@ -25,7 +25,7 @@ SHARES = {
     "helen": 0.025,
     "afw": 0.025,
 }
-DIET = Diet(
+BATCH_SPEC = BatchSpec(
     CROP, FACE, 108, 28, SHARES, error=0.04, levelled=True, covered=0.11, rarity=0.4, hardness=2
 )
 
@@ -87,7 +87,7 @@ def train_face_net(
     device: Device = None,
 ) -> None:
     """Train the face net on the labelled faces, and on the detector's mistakes."""
-    batches, checkpoint = public_batches("face", DIET, detector, work, seed)
+    batches, checkpoint = public_batches("face", BATCH_SPEC, detector, work, seed)
     torch.manual_seed(seed)
     net = FaceNetModule()
     train(net, batches, loss, Schedule(steps, seed, 2e-3), checkpoint, device)

@@ -43,7 +43,7 @@ class FeatureBatches:
             small = round(wide * rng.uniform(0.3, 0.8))
             image = cv2.resize(image, (small, small), interpolation=cv2.INTER_AREA)
             image = cv2.resize(image, (wide, wide))
-        image = augment.degrade(rng, image, blurred=0.1, most_blur=1.0)
+        image = augment.degrade(rng, image, blurred=0.1, max_blur=1.0)
         image = stretch(image, image[20:-20, 20:-20])
         places = view.from_photo(points_xy[list(self._feature.points)])
         kind, margin = rng.random(), np.array(self._feature.patch) // 2

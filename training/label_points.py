@@ -16,7 +16,7 @@ from training.data.human_points import pts_points
 from training.data.sources import photos_of
 
 SMALLEST = 64  # pixels; a portrait would enlarge a smaller face
-MOST_YAW, MOST_PITCH = 42, 35
+MAX_YAW, MAX_PITCH = 42, 35
 EACH_BAND = 2000  # faces for each 10° of yaw, so that frontal ones don't swamp the rest
 REPEATS = 12  # of each face that a person marked: its points are the more exact
 # The front of the lips, from the midpoint of the mouth's corners, in eye distances: right, down and
@@ -34,7 +34,7 @@ def lips_from_corners(points_xy: Floats, rotation: Floats) -> Floats:
 def model_labelled(corpus: Corpus) -> Iterator[tuple[Path, Floats]]:
     points, (yaw, pitch, _) = corpus.labels.points_xy, abs(corpus.labels.angles).T
     sides = boxes.sides(corpus.boxes_xywh)
-    usable = (yaw < MOST_YAW) & (pitch < MOST_PITCH) & (sides >= SMALLEST)
+    usable = (yaw < MAX_YAW) & (pitch < MAX_PITCH) & (sides >= SMALLEST)
     usable &= np.isnan(points[:, 5, 0]) & (np.ptp(points[:, :2, 0], axis=1) > sides / 5)
     rng = np.random.default_rng(0)
     bands = [np.flatnonzero(usable & (yaw // 10 == band)) for band in range(5)]

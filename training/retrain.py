@@ -41,7 +41,7 @@ def lesson(name: Name, labels: Path, work: Path) -> tuple[Exportable, Batches, L
     if np.isnan(corpus.labels.angles).all():
         raise UsageError(f"The face net needs a yaw, a pitch and a roll in some rows of {labels}.")
     mistakes = false_proposals(shipped("models") / "detector.onnx", corpus)
-    crops = CropBatches(face.DIET, corpus, mistakes)
+    crops = CropBatches(face.BATCH_SPEC, corpus, mistakes)
     before = Net(shipped("models") / "face.onnx", face.FaceNetModule.outputs)
 
     def batches(rng: Generator) -> list[Floats]:

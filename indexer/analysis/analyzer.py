@@ -34,16 +34,16 @@ class Analyzer:
         self._finder, self._method = FaceFinder(detector, confirmer), METHODS[settings.method](*own)
 
     def open(self, path: Path) -> Photo:
-        return read_photo(path, self.most_shrink, self._method.NEEDS_COLOUR)
+        return read_photo(path, self.max_shrink, self._method.NEEDS_COLOUR)
 
-    def most_shrink(self, width: int, height: int) -> float:
-        return self._settings.least_face(width, height) / DECODED_FACE
+    def max_shrink(self, width: int, height: int) -> float:
+        return self._settings.min_face_in(width, height) / DECODED_FACE
 
     def read(self, photo: Photo) -> list[Reading]:
         """The photo's faces, from left to right."""
-        least = self._settings.least_face(photo.width, photo.height) / min(photo.scale)
+        least = self._settings.min_face_in(photo.width, photo.height) / min(photo.scale)
         readings = self._method.read(
-            photo, self._finder.find(photo.grey, least, self._method.LEAST_LOGIT)
+            photo, self._finder.find(photo.grey, least, self._method.MIN_LOGIT)
         )
         return sorted(readings, key=lambda reading: (reading.face.x, reading.face.y))
 

@@ -22,7 +22,7 @@ MODEL_FILES = {
 }
 # Raise this when a change to the code changes what is stored. Scans then analyse every photo again.
 ANALYSIS_VERSION = 2
-LEAST_MIN_FACE = 12
+SMALLEST_MIN_FACE = 12
 FACES_ACROSS = 36  # by default, this many of the least face span the root of a photo's area
 
 
@@ -46,9 +46,9 @@ class Settings:
             raise UsageError(
                 f"There is no method {method!r}. Choose from: {', '.join(MODEL_FILES)}."
             )
-        if min_face is not None and not LEAST_MIN_FACE <= min_face < math.inf:
+        if min_face is not None and not SMALLEST_MIN_FACE <= min_face < math.inf:
             raise UsageError(
-                f"The least face must be {LEAST_MIN_FACE} pixels or more, not {min_face}."
+                f"The least face must be {SMALLEST_MIN_FACE} pixels or more, not {min_face}."
             )
         names = MODEL_FILES[method]
         own = {} if models is None else _own_files(Path(models), method)
@@ -70,7 +70,7 @@ class Settings:
     def model(self, name: str) -> Path:
         return self.models[MODEL_FILES[self.method].index(name)].path
 
-    def least_face(self, width: int, height: int) -> float:
+    def min_face_in(self, width: int, height: int) -> float:
         """The longer side, in full-size pixels, of the smallest face wanted in such a photo."""
         return self.min_face or max(24, math.sqrt(width * height) / FACES_ACROSS)
 

@@ -11,7 +11,7 @@ from indexer.methods.reading import Reading
 GAP, LINE = 12, 26
 COLUMNS = 3  # of panels in a block
 WIDTH = 6 * (PANEL + GAP) + 2 * GAP  # of a picture of several faces
-MOST_BLOCKS = 12  # of a crowd, only the largest faces get panels
+MAX_BLOCKS = 12  # of a crowd, only the largest faces get panels
 
 
 def caption(reading: Reading) -> str:
@@ -26,7 +26,7 @@ def caption(reading: Reading) -> str:
 def draw_picture(photo: Photo, readings: list[Reading]) -> Image.Image:
     """One face's panels go beside the photo; several faces' go under it."""
     shown = [n for n, reading in enumerate(readings) if reading.search or reading.face.points]
-    largest = sorted(shown, key=lambda n: -readings[n].face.h)[:MOST_BLOCKS]
+    largest = sorted(shown, key=lambda n: -readings[n].face.h)[:MAX_BLOCKS]
     blocks = [_block(photo, n + 1, readings[n]) for n in sorted(largest)]
     beside = len(blocks) == 1
     overview = _overview(photo, readings, (640, 426) if beside else (WIDTH - 2 * GAP, 760))

@@ -19,8 +19,8 @@ from indexer.methods.triangle.formula import triangle_yaw
 from indexer.pose.convention import from_aflw
 from indexer.records import Analysis, Face
 
-MOST_ANGLE = 99  # the usual protocol drops faces with an angle beyond this
-LEAST_IOU = 0.25
+MAX_ANGLE = 99  # the usual protocol drops faces with an angle beyond this
+MIN_IOU = 0.25
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def read_samples(folder: Path) -> list[Sample]:
             landmarks = labels["pt3d_68"][:2].T.astype(float)
         except Exception as error:  # SciPy raises many kinds on a damaged file
             raise IndexerError(f"{file} is not one of AFLW2000's label files: {error!r}") from error
-        if max(abs(pitch), abs(yaw), abs(roll)) <= MOST_ANGLE:
+        if max(abs(pitch), abs(yaw), abs(roll)) <= MAX_ANGLE:
             angles = from_aflw(np.array([yaw, pitch, roll]))
             samples.append(Sample(file.with_suffix(".jpg"), angles, landmarks))
     if not samples:
@@ -50,7 +50,7 @@ def read_samples(folder: Path) -> list[Sample]:
 def labelled_face(sample: Sample, analysis: Analysis) -> Face | None:
     """The found face that best overlaps the landmarks."""
     overlaps = boxes.iou(boxes.bounding(sample.landmarks_xy)[None], boxes_of(analysis.faces))[0]
-    return analysis.faces[overlaps.argmax()] if overlaps.max(initial=0) >= LEAST_IOU else None
+    return analysis.faces[overlaps.argmax()] if overlaps.max(initial=0) >= MIN_IOU else None
 
 
 def measure(folder: Path, trial: Trial) -> Report:

@@ -10,7 +10,7 @@ from indexer.evaluation.measures import Report, Share
 from indexer.evaluation.trial import Trial
 
 LABELS = "fairface_label_val.csv"
-LEAST_WIDTH = 90  # a narrower face is someone in the background
+MIN_WIDTH = 90  # a narrower face is someone in the background
 
 
 def read_labels(folder: Path) -> dict[Path, str]:
@@ -31,7 +31,7 @@ def read_labels(folder: Path) -> dict[Path, str]:
 
 def measure(folder: Path, trial: Trial) -> Report:
     labels = read_labels(folder)
-    large = [[f for f in a.faces if f.w > LEAST_WIDTH] for a in trial.analyse(list(labels))]
+    large = [[f for f in a.faces if f.w > MIN_WIDTH] for a in trial.analyse(list(labels))]
     groups = np.array(list(labels.values()))
     outcomes = {
         "with a box": np.array([bool(faces) for faces in large]),

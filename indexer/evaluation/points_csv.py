@@ -13,7 +13,7 @@ from indexer.evaluation.label_csv import LabelRow, labelled_photo, read_rows
 from indexer.media.photo import Photo
 
 COLUMNS = ("right_eye_x", "right_eye_y", "left_eye_x", "left_eye_y", "mouth_x", "mouth_y")
-LEAST_SPAN = 4  # pixels, between the eyes and from their line to the mouth
+MIN_SPAN = 4  # pixels, between the eyes and from their line to the mouth
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,9 @@ def _marked_face(row: LabelRow) -> MarkedFace:
     first, second, mouth = points @ [1, 1j]
     span = abs(second - first)
     depth = ((mouth - first) / (second - first)).imag * span if span else 0
-    if min(span, abs(depth)) < LEAST_SPAN:
+    if min(span, abs(depth)) < MIN_SPAN:
         raise UsageError(
-            f"{row.origin}: the points are under {LEAST_SPAN} pixels apart, or on one line. "
+            f"{row.origin}: the points are under {MIN_SPAN} pixels apart, or on one line. "
             "Leave out profiles and tiny faces, and give pixels, not fractions of the photo."
         )
     # People differ on whose left is meant. The mouth lies below the eyes, which settles it.

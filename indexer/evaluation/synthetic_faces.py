@@ -38,15 +38,15 @@ class Shots:
 
 
 def photograph(
-    model: ShapeModel, faces: int, most_angle: int = 90, most_roll: float = 0, noise: float = 0
+    model: ShapeModel, faces: int, max_angle: int = 90, max_roll: float = 0, noise: float = 0
 ) -> Shots:
     """Each face at every 10° of yaw and of pitch. `noise` is in pixels. It is seeded."""
     rng = np.random.default_rng(0)
     weights = rng.standard_normal((faces, len(model.components)))
     shapes = model.mean + np.tensordot(weights, model.components, 1)
-    steps = range(-most_angle, most_angle + 1, 10)
+    steps = range(-max_angle, max_angle + 1, 10)
     angles = np.array([(yaw, pitch, 0.0) for yaw in steps for pitch in steps] * faces)
-    angles[:, 2] = rng.uniform(-most_roll, most_roll, len(angles))
+    angles[:, 2] = rng.uniform(-max_roll, max_roll, len(angles))
     turned = shapes.repeat(len(steps) ** 2, axis=0) @ camera_rotation(angles).swapaxes(1, 2)
     points = FOCAL_PIXELS * turned[..., :2] / (turned[..., 2:] + DISTANCE)
     return Shots(points + rng.normal(0, noise, points.shape), angles)

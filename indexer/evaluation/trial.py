@@ -13,7 +13,7 @@ from indexer.analysis.settings import Settings
 from indexer.arrays import Floats
 from indexer.errors import UnreadablePhotoError
 from indexer.records import Analysis, Face, Problem
-from indexer.scanning.local_pool import LocalCrew
+from indexer.scanning.local_pool import LocalPool
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Trial:
     def analyse(self, paths: Sequence[Path]) -> list[Analysis]:
         """In the order of `paths`. An unreadable photo is an error: it would skew the figures."""
         results = {}
-        with closing(LocalCrew(self.settings, self.workers, len(paths))) as crew:
+        with closing(LocalPool(self.settings, self.workers, len(paths))) as crew:
             outcomes = crew.run(analyse_file, [*map(str, paths)])
             for n, outcome in tqdm(
                 outcomes, total=len(paths), leave=False, disable=not self.progress

@@ -14,7 +14,7 @@ from indexer.evaluation.wider_labels import read_val
 from indexer.faces import boxes
 from indexer.records import Analysis
 
-LEAST_IOU = 0.4
+MIN_IOU = 0.4
 PRECISION = 0.95
 
 
@@ -29,7 +29,7 @@ def verdicts(labelled_xywh: Floats, analysis: Analysis) -> Iterator[tuple[float,
     counted = counted_faces(labelled_xywh, analysis)
     unclaimed = counted.copy()
     for face, overlaps in zip(faces, boxes.iou(boxes_of(faces), labelled_xywh), strict=True):
-        matches = overlaps >= LEAST_IOU
+        matches = overlaps >= MIN_IOU
         if (matches & unclaimed).any():
             unclaimed[(overlaps * unclaimed).argmax()] = False
             yield face.score, True

@@ -25,8 +25,8 @@ PAD_TO = 32  # the stride of the net's deepest layer
 # square; below it, small faces are lost.
 SMALLEST_SEEN = 15.0
 LARGEST_SEEN = 120.0  # larger faces are left to a pass at a quarter of the scale
-LEAST_SIDE = 48  # a thumbnail is enlarged to this, or a face that fills it is missed
-LEAST_LOGIT = -1.6  # lower finds a few more faces, and gives the confirmer many more crops
+MIN_SIDE = 48  # a thumbnail is enlarged to this, or a face that fills it is missed
+MIN_LOGIT = -1.6  # lower finds a few more faces, and gives the confirmer many more crops
 SAME_FACE_IOU = 0.35
 
 
@@ -35,17 +35,17 @@ class Detector:
         self._net = Net(file, OUTPUTS)
 
     def propose(
-        self, grey: Pixels, min_face: float, least_logit: float = LEAST_LOGIT
+        self, grey: Pixels, min_face: float, min_logit: float = MIN_LOGIT
     ) -> tuple[Floats, Floats]:
         """Boxes (n, 4) and their logits (n,), best first."""
         parts = []
-        for small in _pyramid(grey, max(SMALLEST_SEEN / min_face, LEAST_SIDE / max(grey.shape))):
+        for small in _pyramid(grey, max(SMALLEST_SEEN / min_face, MIN_SIDE / max(grey.shape))):
             rows, columns = small.shape
             padded = cv2.copyMakeBorder(
                 small, 0, -rows % PAD_TO, 0, -columns % PAD_TO, cv2.BORDER_REPLICATE
             )
             for (grid,), stride in zip(self._net(padded[None]), STRIDES, strict=True):
-                likely = np.flatnonzero(grid[0] > least_logit)
+                likely = np.flatnonzero(grid[0] > min_logit)
                 if len(likely):
                     # A row for each of the net's numbers, then the cell's column, row and size.
                     part = np.empty((9, len(likely)))
@@ -61,7 +61,7 @@ class Detector:
         centres = (cells[:, 5:7] + 0.5 + cells[:, 1:3] * UNIT) * cell_wh
         found = boxes.around(centres, np.exp(cells[:, 3:5]) * UNIT * cell_wh)
         # NMSBoxes wants the scores positive.
-        kept = list(cv2.dnn.NMSBoxes(found, logits - least_logit, 0, SAME_FACE_IOU))  # type: ignore[arg-type]
+        kept = list(cv2.dnn.NMSBoxes(found, logits - min_logit, 0, SAME_FACE_IOU))  # type: ignore[arg-type]
         return found[kept], logits[kept]
 
 

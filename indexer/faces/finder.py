@@ -29,7 +29,7 @@ class FaceFinder:
     def __init__(self, detector: Path, confirmer: Path) -> None:
         self._detector, self._confirmer = Detector(detector), Confirmer(confirmer)
 
-    def find(self, grey: Pixels, min_face: float, least_logit: float) -> list[Detection]:
+    def find(self, grey: Pixels, min_face: float, min_logit: float) -> list[Detection]:
         """The faces whose longer side is at least `min_face` pixels, the surest first."""
         proposals, logits = self._detector.propose(grey, min_face)
         large = boxes.sides(proposals) >= SIZE_SLACK * min_face
@@ -39,7 +39,7 @@ class FaceFinder:
         logits, found = (logits[large] + verdicts.logits) / 2, verdicts.boxes_xywh
         inside = boxes.clip(found, grey.shape[1], grey.shape[0])
         good = np.flatnonzero(
-            (logits >= least_logit) & (boxes.sides(inside) >= min_face) & (boxes.areas(inside) > 0)
+            (logits >= min_logit) & (boxes.sides(inside) >= min_face) & (boxes.areas(inside) > 0)
         )
         return [
             Detection(

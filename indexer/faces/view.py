@@ -12,7 +12,7 @@ import numpy as np
 from indexer.arrays import Floats, Pixels
 
 # Bilinear sampling aliases below this zoom, so the source is halved first. Higher is blurrier.
-LEAST_ZOOM = 0.55
+MIN_ZOOM = 0.55
 
 
 def halve(pixels: Pixels) -> Pixels:
@@ -66,7 +66,7 @@ class View(NamedTuple):
         top = min(max(int(self.y - reach), 0), rows - 1)
         part = pixels[top : max(int(self.y + reach), 0) + 1, left : max(int(self.x + reach), 0) + 1]
         shrink = 1
-        while self.zoom * shrink < LEAST_ZOOM and min(part.shape[:2]) > 1:
+        while self.zoom * shrink < MIN_ZOOM and min(part.shape[:2]) > 1:
             part, shrink = halve(part), shrink * 2
         # OpenCV puts a pixel's centre on the whole number.
         a, b, c, d, e, f = self._affine()

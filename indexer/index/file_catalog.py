@@ -29,7 +29,7 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
         yield some
 
 
-class Ledger:
+class FileCatalog:
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -37,8 +37,8 @@ class Selection:
 
     plain: list[Box]  # a face passes if it lies in any of these
     mirror: bool
-    most_uncertainty: float | None
-    least_size: float | None
+    max_uncertainty: float | None
+    min_size: float | None
     under: str | None
     face_count: Bounds | None
     missing: bool
@@ -81,7 +81,7 @@ class Selection:
     @property
     def by_face(self) -> bool:
         """Whether it asks anything of a face, and not only of its photo."""
-        return self.by_pose or self.most_uncertainty is not None or self.least_size is not None
+        return self.by_pose or self.max_uncertainty is not None or self.min_size is not None
 
     @property
     def faceless(self) -> bool:
@@ -100,10 +100,10 @@ class Selection:
 
     def of_faces(self) -> list[ColumnElement[bool]]:
         found = [within(self.boxes)]
-        if self.most_uncertainty is not None:
-            found.append(faces.c.uncertainty <= self.most_uncertainty)
-        if self.least_size is not None:
-            found.append(or_(faces.c.w >= self.least_size, faces.c.h >= self.least_size))
+        if self.max_uncertainty is not None:
+            found.append(faces.c.uncertainty <= self.max_uncertainty)
+        if self.min_size is not None:
+            found.append(or_(faces.c.w >= self.min_size, faces.c.h >= self.min_size))
         return found
 
     def of_places(self) -> list[ColumnElement[bool]]:

@@ -64,7 +64,7 @@ class Writer:
         """A known photo that is only out of reach for now keeps its faces. Returns the others."""
         others = []
         for path, (_, outcome) in self._batch.items():
-            if isinstance(outcome, Problem) and outcome.may_pass:
+            if isinstance(outcome, Problem) and outcome.retryable:
                 note = {"problem": storable(outcome.cause), "retry": True, "missing": False}
                 if connection.execute(update(photos).filter_by(path=path).values(note)).rowcount:
                     continue
@@ -94,7 +94,7 @@ class Writer:
         row = {"path": path, "size": file.size, "stamp": file.stamp, "recipe_id": self.recipe_id}
         if isinstance(outcome, Problem):
             blank = dict.fromkeys(("width", "height", "digest", "face_count"))
-            return row | blank | {"problem": storable(outcome.cause), "retry": outcome.may_pass}
+            return row | blank | {"problem": storable(outcome.cause), "retry": outcome.retryable}
         return row | {
             "width": outcome.width,
             "height": outcome.height,

@@ -25,11 +25,11 @@ HEIF_BRANDS = (b"hei", b"hev", b"mif", b"msf")
 END_OF_JPEG = b"\xff\xd9"
 CUT_SHORT = "cut short, and analysed as far as it goes"
 
-MOST_PIXELS = 300_000_000
-TOO_LARGE = f"larger than the limit of {MOST_PIXELS // 10**6} megapixels"
+MAX_PIXELS = 300_000_000
+TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 # Pillow refuses twice its own limit, which is too few for a phone's 200 megapixels.
 if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MOST_PIXELS // 2)
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2)
 
 # For each EXIF orientation: whether to swap the axes, and then which way to flip (cv2.flip's code).
 UPRIGHT: dict[object, tuple[bool, int | None]] = {
@@ -80,7 +80,7 @@ def _header(source: BinaryIO) -> Image.Image:
         raise ValueError("not an image in a supported format") from None
     except Image.DecompressionBombError:
         raise ValueError(TOO_LARGE) from None
-    if image.width * image.height > MOST_PIXELS:
+    if image.width * image.height > MAX_PIXELS:
         raise ValueError(TOO_LARGE)
     return image
 

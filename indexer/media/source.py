@@ -14,7 +14,7 @@ from xxhash import xxh3_128
 from indexer.errors import UnreadablePhotoError
 
 WHOLE_BYTES = 2**26  # a smaller file is read in one go, once for both its digest and its pixels
-MOST_BYTES = 2**32
+MAX_BYTES = 2**32
 
 
 @contextmanager
@@ -26,7 +26,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
             raise ValueError("not a regular file")
         if not status.st_size:
             raise ValueError("the file is empty")
-        if status.st_size > MOST_BYTES:
+        if status.st_size > MAX_BYTES:
             raise ValueError("larger than the limit of 4 GiB")
         with open(path, "rb") as file:
             yield io.BytesIO(file.read()) if status.st_size < WHOLE_BYTES else file

@@ -13,12 +13,12 @@ from indexer.records import Face, Points
 
 # The face net has the third vote on whether a box is a face. This is the least mean of the three
 # logits: higher loses hard faces, and lower lets in false ones.
-LEAST_MEAN_LOGIT = 0.68
+MIN_MEAN_LOGIT = 0.68
 
 
 class NetMethod:
     NEEDS_COLOUR = False
-    LEAST_LOGIT = -0.3  # of a detection; the face net seldom saves one below this
+    MIN_LOGIT = -0.3  # of a detection; the face net seldom saves one below this
 
     def __init__(self, face: Path) -> None:
         self._net = FaceNet(face)
@@ -32,7 +32,7 @@ class NetMethod:
         readings = []
         for n, (x, y, w, h) in enumerate(whole_boxes(photo, detections)):
             logit = (2 * detections[n].logit + float(heads.logits[n])) / 3
-            if logit >= LEAST_MEAN_LOGIT:
+            if logit >= MIN_MEAN_LOGIT:
                 yaw, pitch, roll, unsure = map(tidy, degrees[n])
                 given = yaw, pitch, roll, unsure, "net", score(logit), Points.of(points[n])
                 readings.append(Reading(Face(x, y, w, h, *given)))

@@ -26,7 +26,7 @@ WIDTH_PER_UNCERTAINTY = 0.55  # the uncertainty is of the whole rotation; a widt
 
 
 class PsoMethod:
-    NEEDS_COLOUR, LEAST_LOGIT = NetMethod.NEEDS_COLOUR, NetMethod.LEAST_LOGIT
+    NEEDS_COLOUR, MIN_LOGIT = NetMethod.NEEDS_COLOUR, NetMethod.MIN_LOGIT
 
     def __init__(self, face: Path, shape: Path) -> None:
         self._net = NetMethod(face)

@@ -16,7 +16,7 @@ def unstored_angles(database: Database, selection: Selection, ranked: bool) -> s
         box.pitch or (box.yaw and (box.yaw[0] > TRIANGLE_YAW or box.yaw[1] < -TRIANGLE_YAW))
         for box in selection.plain
     )
-    needs_net = ranked or beyond or selection.most_uncertainty is not None
+    needs_net = ranked or beyond or selection.max_uncertainty is not None
     if needs_net and uses_method(database, selection, "triangle"):
         return (
             "The triangle method stores no pitch, no uncertainty and no yaw much past 30°, so the "

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from indexer.arrays import Pixels
     from indexer.retrieval.sampling import Sample
 
-MOST_ROWS = 10**12  # more than any index holds, and less than any database refuses
+MAX_ROWS = 10**12  # more than any index holds, and less than any database refuses
 
 
 class Search(Filters, total=False):
@@ -83,7 +83,7 @@ class Index:
             raise UsageError("A sample's size and its seed must be whole numbers, 0 or more.")
         selection = Selection.of(filters)
         matched = None if match is None else examples.folder_faces(match)
-        return draw_sample(self.database, selection, min(count, MOST_ROWS), seed, matched)
+        return draw_sample(self.database, selection, min(count, MAX_ROWS), seed, matched)
 
     def stats(self, **filters: Unpack[Filters]) -> Stats:
         return gather_stats(self.database, Selection.of(filters))
@@ -115,7 +115,7 @@ def _parts(search: Search) -> tuple[Selection, Angles | None, str | None, int | 
     if like is not None:
         found = examples.example_faces(like)
         target = examples.pose_of(found[examples.pick(found, face) - 1])
-    return selection, target, sort, None if limit is None else min(int(limit), MOST_ROWS)
+    return selection, target, sort, None if limit is None else min(int(limit), MAX_ROWS)
 
 
 def _distinct(paths: Iterator[Path]) -> Iterator[Path]:

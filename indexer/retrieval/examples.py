@@ -15,7 +15,7 @@ from indexer.records import Analysis, Face, StrPath
 if TYPE_CHECKING:
     from indexer.arrays import Pixels
 
-MOST_MATCHED = 10_000  # photos: their spread is known well enough from this many
+MAX_MATCHED = 10_000  # photos: their spread is known well enough from this many
 
 
 def typed_pose(near: str | Sequence[float]) -> Angles:
@@ -75,14 +75,14 @@ def folder_faces(folder: StrPath) -> list[Face]:
     """Those of its photos, which need not be indexed. There is at least one."""
     from indexer.analysis.analyzer import analyse_file
     from indexer.analysis.settings import Settings
-    from indexer.scanning.local_pool import LocalCrew
+    from indexer.scanning.local_pool import LocalPool
     from indexer.scanning.walk import Walk
 
     if not Path(folder).exists():
         raise UsageError(f"The folder to match, {folder}, does not exist.")
     paths = [file.path for file in Walk([folder])]
-    paths = sorted(random.Random(0).sample(paths, min(len(paths), MOST_MATCHED)))
-    with closing(LocalCrew(Settings.choose(), None, len(paths))) as crew:
+    paths = sorted(random.Random(0).sample(paths, min(len(paths), MAX_MATCHED)))
+    with closing(LocalPool(Settings.choose(), None, len(paths))) as crew:
         outcomes = [outcome for _, outcome in crew.run(analyse_file, paths)]
     if found := [face for each in outcomes if isinstance(each, Analysis) for face in each.faces]:
         return found

@@ -23,7 +23,7 @@ Kind: TypeAlias = Literal["crops", "copies", "links"]
 Item: TypeAlias = IndexedFace | Path
 
 WINDOW = 1000  # faces at a time: those of one photo among them share one decoding
-MOST_SIZE = 8192
+MAX_SIZE = 8192
 STEM_BYTES = 120  # of the photo's own name that are kept
 QUALITY = 95
 
@@ -49,8 +49,8 @@ def export(
     """
     if kind not in get_args(Kind):
         raise UsageError(f"Can't export {kind!r}. Choose from: {', '.join(get_args(Kind))}.")
-    if not (0 <= margin <= 10 and (size is None or 1 <= size <= MOST_SIZE)):
-        raise UsageError(f"The margin must be 0 to 10, and the size 1 to {MOST_SIZE} pixels.")
+    if not (0 <= margin <= 10 and (size is None or 1 <= size <= MAX_SIZE)):
+        raise UsageError(f"The margin must be 0 to 10, and the size 1 to {MAX_SIZE} pixels.")
     if kind != "crops" and (size, margin) != (None, MARGIN):
         raise UsageError(f"A size and a margin are for crops, and {kind} are whole photos.")
     out = Path(folder)

@@ -14,13 +14,13 @@ from indexer.analysis.settings import Settings
 from indexer.errors import IndexerError
 from indexer.records import Problem, Recipe
 from indexer.scanning.local_pool import start_pool, stop_pool
-from indexer.scanning.worker_pool import PATIENCE_SECONDS, Crew, Job, T, run_chunk
+from indexer.scanning.worker_pool import PATIENCE_SECONDS, Job, T, WorkerPool, run_chunk
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60
 
 
-class ClusterCrew(Crew):
+class DaskPool(WorkerPool):
     def __init__(self, settings: Settings, address: str) -> None:
         self._address, self._terms = address, (settings, settings.recipe())
         self._size, self._counted_at = 0, -PATIENCE_SECONDS - 1.0

@@ -9,13 +9,13 @@ from tqdm import tqdm
 
 from indexer.analysis.analyzer import analyse_file
 from indexer.analysis.settings import Settings
-from indexer.index.file_catalog import Ledger
+from indexer.index.file_catalog import FileCatalog
 from indexer.index.writer import Writer
 from indexer.media.source import digest_of, opened
 from indexer.records import Analysis, PhotoFile, Problem
 from indexer.scanning.missing import Absences
 from indexer.scanning.summary import Summary
-from indexer.scanning.worker_pool import Crew, Job, T
+from indexer.scanning.worker_pool import Job, T, WorkerPool
 
 
 def digest_file(_: Settings, path: Path) -> bytes:
@@ -25,8 +25,8 @@ def digest_file(_: Settings, path: Path) -> bytes:
 
 @dataclass
 class Intake:
-    crew: Crew
-    ledger: Ledger
+    crew: WorkerPool
+    ledger: FileCatalog
     writer: Writer
     absences: Absences
     summary: Summary

@@ -12,12 +12,12 @@ import pebble
 from indexer.analysis.analyzer import analyzer_for
 from indexer.analysis.settings import Settings
 from indexer.records import Problem
-from indexer.scanning.worker_pool import Crew, Job, T, run_chunk
+from indexer.scanning.worker_pool import Job, T, WorkerPool, run_chunk
 
 pebble.CONSTS.sleep_unit = 0.02  # how long a pool takes to stop; the default doubles a small scan
 
 
-class LocalCrew(Crew):
+class LocalPool(WorkerPool):
     def __init__(self, settings: Settings, workers: int | None, photos: int) -> None:
         analyzer_for(settings)  # so that a bad model file is one error here, not one for each photo
         self._settings, self._size = settings, max(min(workers or cores(), photos), 1)

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 
-from indexer.index.file_catalog import Ledger
+from indexer.index.file_catalog import FileCatalog
 from indexer.index.writer import Writer
 from indexer.records import Problem
 from indexer.scanning.presence import Presence
@@ -12,7 +12,7 @@ from indexer.scanning.presence import Presence
 
 class Absences:
     def __init__(
-        self, ledger: Ledger, writer: Writer, presence: Presence, unseen: Iterable[str]
+        self, ledger: FileCatalog, writer: Writer, presence: Presence, unseen: Iterable[str]
     ) -> None:
         self._ledger, self._writer, self._presence = ledger, writer, presence
         self._unseen = dict.fromkeys(unseen)

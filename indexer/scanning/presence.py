@@ -73,4 +73,4 @@ def _root_fault(root: str, mount: str | None) -> Problem | None:
 
 
 def _away(folder: str, cause: str) -> Problem:
-    return Problem(Path(folder), cause, may_pass=True)
+    return Problem(Path(folder), cause, retryable=True)

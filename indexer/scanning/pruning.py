@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from indexer.index.database import Database
-from indexer.index.file_catalog import Ledger
+from indexer.index.file_catalog import FileCatalog
 from indexer.records import Problem, StrPath
 from indexer.scanning.presence import Presence
 
@@ -19,7 +19,7 @@ class Pruned:
 def prune(db: StrPath | None = None, *, force: bool = False) -> Pruned:
     """With `force`, the photos of a folder that is absent, empty or unreadable go too."""
     with closing(Database(db, create=False)) as database:
-        ledger = Ledger(database)
+        ledger = FileCatalog(database)
         presence, gone, away = Presence(ledger.roots()), [], dict[Problem, None]()
 
         @cache

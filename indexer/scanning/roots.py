@@ -8,7 +8,7 @@ from pathlib import Path
 
 from indexer.errors import NoIndexError, UsageError
 from indexer.index.database import Database
-from indexer.index.file_catalog import Ledger
+from indexer.index.file_catalog import FileCatalog
 from indexer.records import StrPath
 from indexer.scanning.presence import Presence
 from indexer.scanning.walk import Walk
@@ -45,7 +45,7 @@ def _fault(path: str) -> str | None:
 def _is_indexed(place: str, db: StrPath | None) -> bool:
     try:
         with closing(Database(db, create=False)) as database:
-            return Ledger(database).holds(place)
+            return FileCatalog(database).holds(place)
     except NoIndexError:
         return False
 

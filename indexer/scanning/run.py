@@ -11,7 +11,7 @@ from tqdm import tqdm
 from indexer.analysis.settings import DEFAULT_METHOD, Method, Settings
 from indexer.errors import MissingExtraError, UsageError
 from indexer.index.database import Database
-from indexer.index.file_catalog import Ledger
+from indexer.index.file_catalog import FileCatalog
 from indexer.index.writer import Writer
 from indexer.records import StrPath
 from indexer.scanning.missing import Absences
@@ -21,7 +21,7 @@ from indexer.scanning.summary import Summary
 from indexer.scanning.walk import Walk
 
 if TYPE_CHECKING:
-    from indexer.scanning.worker_pool import Crew
+    from indexer.scanning.worker_pool import WorkerPool
 
 
 def scan(
@@ -52,7 +52,7 @@ def scan(
         closing(Database(db, create=True)) as database,
         Writer(database, settings.recipe()) as writer,
     ):
-        ledger, walk, seen = Ledger(database), Walk(places), set[int]()
+        ledger, walk, seen = FileCatalog(database), Walk(places), set[int]()
         listing = tqdm(walk, "Listing", unit=" files", leave=False) if progress else walk
         files = ledger.outdated(listing, writer.recipe_id, seen)
         summary.skipped, summary.unsupported = walk.photos - len(files), walk.unsupported
@@ -76,13 +76,15 @@ def scan(
     return summary
 
 
-def _crew(settings: Settings, workers: int | None, scheduler: str | None, photos: int) -> "Crew":
+def _crew(
+    settings: Settings, workers: int | None, scheduler: str | None, photos: int
+) -> "WorkerPool":
     if scheduler is None:
-        from indexer.scanning.local_pool import LocalCrew
+        from indexer.scanning.local_pool import LocalPool
 
-        return LocalCrew(settings, workers, photos)
+        return LocalPool(settings, workers, photos)
     try:
-        from indexer.scanning.dask_pool import ClusterCrew
+        from indexer.scanning.dask_pool import DaskPool
     except ImportError:
         raise MissingExtraError("A scan with a scheduler", "dask") from None
-    return ClusterCrew(settings, scheduler)
+    return DaskPool(settings, scheduler)

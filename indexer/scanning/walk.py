@@ -9,7 +9,7 @@ from pathlib import Path
 from indexer.records import PhotoFile, Problem, StrPath
 from indexer.scanning.names import CLUTTER, PHOTO_SUFFIXES, PREVIEW_FOLDERS, UNSUPPORTED_SUFFIXES
 
-MOST_PATH = 2600  # bytes; Postgres indexes no more
+MAX_PATH = 2600  # bytes; Postgres indexes no more
 
 
 class Walk:
@@ -71,7 +71,7 @@ class Walk:
             self._note(path, error)
 
     def _note(self, path: str, error: OSError) -> None:
-        self.unreadable.append(Problem(Path(path), error.strerror or str(error), may_pass=True))
+        self.unreadable.append(Problem(Path(path), error.strerror or str(error), retryable=True))
 
     def _queue(self, entry: os.DirEntry[str], name: str) -> None:
         if name in CLUTTER or entry.path.lower().endswith(PREVIEW_FOLDERS):
@@ -86,8 +86,8 @@ class Walk:
 
     def _file(self, path: str, status: os.stat_result) -> list[PhotoFile]:
         """The file, unless its path is past the limit."""
-        if len(path) > MOST_PATH // 4 and len(os.fsencode(path)) > MOST_PATH:
-            self._note(path, OSError(f"its path is longer than the limit of {MOST_PATH} bytes"))
+        if len(path) > MAX_PATH // 4 and len(os.fsencode(path)) > MAX_PATH:
+            self._note(path, OSError(f"its path is longer than the limit of {MAX_PATH} bytes"))
             return []
         self.photos += 1
         # Editors that keep the time of modification can't keep that of the inode's change. The

@@ -24,7 +24,7 @@ TASK_SECONDS = 120
 PATIENCE_SECONDS = 5  # with no result for this long, the workers are counted again
 
 
-class Crew(ABC):
+class WorkerPool(ABC):
     @abstractmethod
     def size(self) -> int:
         """How many tasks can run at once."""
@@ -60,7 +60,7 @@ class Crew(ABC):
                         continue
                     hung = isinstance(error, TimeoutError)
                     cause = f"took over {TASK_SECONDS} seconds" if hung else "crashed its worker"
-                    outcomes = [Problem(Path(paths[chunk[0]]), cause, may_pass=True)]
+                    outcomes = [Problem(Path(paths[chunk[0]]), cause, retryable=True)]
                 yield from zip(chunk, outcomes, strict=True)
 
     def result(self, task: "Future[T]") -> T:
@@ -80,4 +80,4 @@ def _run_one(job: Job[T], settings: Settings, path: Path) -> T | Problem:
     except UnreadablePhotoError as error:
         return error.problem
     except Exception as error:  # out of memory, say: one photo must not end the scan
-        return Problem(path, f"its analysis failed: {error!r}", may_pass=True)
+        return Problem(path, f"its analysis failed: {error!r}", retryable=True)

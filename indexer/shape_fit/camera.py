@@ -14,7 +14,7 @@ from indexer.pose.convention import camera_angles
 from indexer.shape_fit.shape import ShapeModel
 
 DISTANCE = 1.0  # metres
-LEAST_STRETCH = 1e-6  # metres: a dimension that moves the points less is not seen
+MIN_STRETCH = 1e-6  # metres: a dimension that moves the points less is not seen
 FOCAL, ROLL, ANGLES, POSE, SHAPE = 0, 3, slice(1, 4), slice(0, 4), slice(4, None)  # of a particle
 
 
@@ -24,7 +24,7 @@ class Camera:
         self._mean = model.mean.T.reshape(-1, 1)
         moves = model.components.T.reshape(model.mean.size, len(model.components))
         u, stretch, vt = np.linalg.svd(moves, full_matrices=False)
-        seen = stretch > LEAST_STRETCH
+        seen = stretch > MIN_STRETCH
         self._basis = u[:, seen] * stretch[seen]
         self.weights = vt[seen].T  # (components, dimensions), in standard deviations
 

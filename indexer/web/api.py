@@ -30,10 +30,10 @@ from indexer.web.parameters import FILTERS, SEARCH, command_line, parse
 
 T = TypeVar("T")
 
-PAGE, MOST_PAGE = 60, 1000
-MOST_UPLOAD = 64 * 2**20
-MOST_EXAMPLES = 24  # the largest faces of an uploaded crowd
-MOST_ID = 2**31 - 1
+PAGE, MAX_PAGE = 60, 1000
+MAX_UPLOAD = 64 * 2**20
+MAX_EXAMPLES = 24  # the largest faces of an uploaded crowd
+MAX_ID = 2**31 - 1
 
 
 def _json(content: object, status: int = 200) -> Response:
@@ -71,7 +71,7 @@ class Api:
 
     def faces(self, request: Request) -> Response:
         search = parse(request.query_params, SEARCH)
-        offset, limit = search.pop("offset", 0), min(search.pop("limit", PAGE), MOST_PAGE)
+        offset, limit = search.pop("offset", 0), min(search.pop("limit", PAGE), MAX_PAGE)
         end, filters = offset + limit, {key: search[key] for key in search.keys() & FILTERS}
         selection = Selection.of(filters)
         if selection.faceless:
@@ -129,19 +129,19 @@ class Api:
         return Response(content, headers=kept, media_type="image/jpeg")
 
     async def example(self, request: Request) -> Response:
-        too_large = HTTPException(413, f"An example may have {MOST_UPLOAD // 2**20} MB at most.")
-        if int(request.headers.get("content-length", 0)) > MOST_UPLOAD:
+        too_large = HTTPException(413, f"An example may have {MAX_UPLOAD // 2**20} MB at most.")
+        if int(request.headers.get("content-length", 0)) > MAX_UPLOAD:
             raise too_large
         upload = io.BytesIO()
         async for chunk in request.stream():
-            if upload.write(chunk) and upload.tell() > MOST_UPLOAD:
+            if upload.write(chunk) and upload.tell() > MAX_UPLOAD:
                 raise too_large
         return _json({"faces": await to_thread.run_sync(_example, upload, limiter=self._decoders)})
 
 
 def _by_id(find: Callable[[Database, int], T | None], database: Database, request: Request) -> T:
     number = request.path_params["id"]
-    if number > MOST_ID or (found := find(database, number)) is None:
+    if number > MAX_ID or (found := find(database, number)) is None:
         raise HTTPException(404, "The index holds no such id. It may have been scanned again.")
     return found
 
@@ -165,14 +165,14 @@ def _example(upload: io.BytesIO) -> list[dict[str, object]]:
 
     analyzer = analyzer_for(Settings.choose())
     try:
-        found = [r.face for r in analyzer.read(decode(upload, analyzer.most_shrink, colour=False))]
-        photo = decode(upload, analyzer.most_shrink, colour=True)
+        found = [r.face for r in analyzer.read(decode(upload, analyzer.max_shrink, colour=False))]
+        photo = decode(upload, analyzer.max_shrink, colour=True)
     except Exception as error:  # decoders raise every kind of error on damaged files
         cause = UnreadablePhotoError.of(Path(), error).problem.cause
         raise UsageError(f"Can't read that file: {cause}.") from error
     if not found:
         raise HTTPException(422, "No face was found. Try a closer crop, or turn the head by hand.")
-    largest = sorted(found, key=lambda face: -face.w * face.h)[:MOST_EXAMPLES]
+    largest = sorted(found, key=lambda face: -face.w * face.h)[:MAX_EXAMPLES]
     crops = (base64.b64encode(jpeg(square_crop(photo, face), 112, 85)).decode() for face in largest)
     return [
         asdict(face) | {"crop": f"data:image/jpeg;base64,{crop}"}

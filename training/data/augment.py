@@ -45,10 +45,10 @@ def cover(rng: Generator, crop: Pixels, patch: Pixels) -> None:
     crop[top : top + height, left : left + width] = patch[:height, :width]
 
 
-def degrade(rng: Generator, crop: Pixels, blurred: float, most_blur: float) -> Pixels:
+def degrade(rng: Generator, crop: Pixels, blurred: float, max_blur: float) -> Pixels:
     """Change exposure, contrast and grain, and blur a share `blurred` of the crops."""
     if rng.random() < blurred:
-        crop = cv2.GaussianBlur(crop, (0, 0), rng.uniform(0.4, most_blur))
+        crop = cv2.GaussianBlur(crop, (0, 0), rng.uniform(0.4, max_blur))
     gain = rng.uniform(0.15, 0.6) if rng.random() < 0.12 else rng.uniform(0.7, 1.2)
     lift = rng.uniform(0, max(1 - gain, 0)) if rng.random() < 0.3 else 0
     tones = (LEVELS ** log_uniform(rng, 0.65, 1.55) * gain + lift).clip(0, 1) * 255

@@ -16,7 +16,7 @@ from training.data.scenes import Scene
 from training.data.store import grey_photos
 
 BOX, ANGLES = ("x", "y", "w", "h"), ("yaw", "pitch", "roll")
-LEAST_SIDE = 4
+MIN_SIDE = 4
 UNLABELLED = np.full(3, np.nan), np.full((6, 2), np.nan)
 
 
@@ -43,7 +43,7 @@ def own_corpus(file: Path, work: Path, boxes_only: bool = False) -> Corpus:
 def _box(row: LabelRow, width: int, height: int) -> Floats:
     box = np.array(row.numbers(BOX))
     inside = boxes.clip(box[None], width, height)[0, 2:]
-    if inside.min() < LEAST_SIDE or (inside < box[2:] / 4).any():
+    if inside.min() < MIN_SIDE or (inside < box[2:] / 4).any():
         raise UsageError(
             f"{row.origin}: too little of the box lies in the photo, which is {width} x {height} "
             "pixels when upright. Give pixels, not fractions of the photo."

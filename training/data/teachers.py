@@ -25,13 +25,13 @@ class BoxTeacher:
     def __init__(self, weights: Path) -> None:
         self._session = open_session(weights)
 
-    def detect(self, rgb: Pixels, long_side: int, least_score: float) -> tuple[Floats, Floats]:
+    def detect(self, rgb: Pixels, long_side: int, min_score: float) -> tuple[Floats, Floats]:
         """Boxes (n, 4) and scores (n,), best first, with the photo seen at `long_side` pixels."""
         height, width = rgb.shape[:2]
         zoom = long_side / max(height, width)
         columns, rows = (-(-round(n * zoom + self.MARGIN) // 32) * 32 for n in (width, height))
         view = View(width / 2, height / 2, zoom, columns, rows)
-        found, scores, _ = self._look(rgb, view, least_score)
+        found, scores, _ = self._look(rgb, view, min_score)
         kept = list(cv2.dnn.NMSBoxes(found.tolist(), scores.tolist(), 0, 0.3))
         return found[kept], scores[kept]
 
@@ -47,7 +47,7 @@ class BoxTeacher:
             seen.append(points[same].mean(axis=0)[order] if same.any() else np.full((5, 2), np.nan))
         return (seen[0] + seen[1]) / 2
 
-    def _look(self, rgb: Pixels, view: View, least_score: float) -> list[Floats]:
+    def _look(self, rgb: Pixels, view: View, min_score: float) -> list[Floats]:
         """The box, the score and the five points of each cell that sees a face."""
         feed = {"input": cv2.dnn.blobFromImage(view.cut(rgb), swapRB=True)}
         heads = ("cls", "obj", "bbox", "kps")
@@ -56,7 +56,7 @@ class BoxTeacher:
         for stride in self.STRIDES:
             kind, presence, box, points = (output[0] for output in itertools.islice(outputs, 4))
             score = np.sqrt(kind[:, 0] * presence[:, 0])
-            cells = np.flatnonzero(score >= least_score)
+            cells = np.flatnonzero(score >= min_score)
             corners = np.stack(np.divmod(cells, view.width // stride)[::-1], axis=1)
             centres = view.to_photo((corners + box[cells, :2]) * stride)
             found = boxes.around(centres, np.exp(box[cells, 2:]) * stride / view.zoom)
@@ -94,7 +94,7 @@ class PoseTeacher:
     """opentrack's head pose network."""
 
     SIDE = 129
-    MOST_DISAGREEMENT = 20.0  # degrees between a crop's reading and its mirror image's
+    MAX_DISAGREEMENT = 20.0  # degrees between a crop's reading and its mirror image's
 
     def __init__(self, weights: Path) -> None:
         self._session = open_session(weights)
@@ -105,7 +105,7 @@ class PoseTeacher:
         plain, _ = self._look(grey, own_box, mirror=False)
         mirrored, _ = self._look(grey, own_box, mirror=True)
         agreement = float(plain @ mirrored)
-        if np.degrees(2 * np.arccos(min(abs(agreement), 1))) > self.MOST_DISAGREEMENT:
+        if np.degrees(2 * np.arccos(min(abs(agreement), 1))) > self.MAX_DISAGREEMENT:
             return np.full(3, np.nan)
         mean = plain + np.sign(agreement) * mirrored
         axis_length = max(float(np.linalg.norm(mean[:3])), 1e-9)

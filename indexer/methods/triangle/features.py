@@ -24,8 +24,8 @@ FEATURES = {feature.name: feature for feature in (EYE, MOUTH)}
 
 SMOOTHING = (5, 5)  # about the size of a net's response to a true feature
 PEAK_RADIUS = 5  # a peak is placed at the centroid of the map within this many pixels
-LEAST_PEAK = 0.18  # lower reads more hidden faces, and reads them worse
-MOST_CANDIDATES = 6
+MIN_PEAK = 0.18  # lower reads more hidden faces, and reads them worse
+MAX_CANDIDATES = 6
 
 
 class FeatureNet:
@@ -58,9 +58,9 @@ class Candidates:
 def find_candidates(chances: Floats) -> Candidates:
     smoothed = cv2.blur(chances, SMOOTHING)
     highest = cv2.dilate(smoothed, np.ones((2 * PEAK_RADIUS - 1,) * 2, np.uint8))
-    peaks = np.argwhere((smoothed == highest) & (smoothed >= LEAST_PEAK))
+    peaks = np.argwhere((smoothed == highest) & (smoothed >= MIN_PEAK))
     weights = smoothed[peaks[:, 0], peaks[:, 1]]
-    best = np.argsort(-weights, kind="stable")[:MOST_CANDIDATES]
+    best = np.argsort(-weights, kind="stable")[:MAX_CANDIDATES]
     points = [_centroid(chances, row, column) for row, column in peaks[best].tolist()]
     return Candidates(smoothed, np.reshape(points, (-1, 2)), weights[best])
 

@@ -12,16 +12,16 @@ from indexer.records import Face
 
 # The triangle holds within 30° of yaw. The confirmer's turn is rough, so the limit on it leaves
 # room: lower loses faces at 30°, and higher lets through turned faces that read as frontal.
-MOST_TURN = 35.0
+MAX_TURN = 35.0
 # If the triangle and the confirmer differ by more than this, a point is likely misplaced.
-MOST_DISAGREEMENT = 24.0
-MOST_YAW = 45.0  # a reading past this is a misplaced point
-MOST_ROLL = 50.0  # past this, a turn about the neck is more pitch than yaw to the viewer
+MAX_DISAGREEMENT = 24.0
+MAX_YAW = 45.0  # a reading past this is a misplaced point
+MAX_ROLL = 50.0  # past this, a turn about the neck is more pitch than yaw to the viewer
 
 
 class TriangleMethod:
     NEEDS_COLOUR = True
-    LEAST_LOGIT = 0.9  # of a detection. Higher loses hard faces; lower lets in false ones.
+    MIN_LOGIT = 0.9  # of a detection. Higher loses hard faces; lower lets in false ones.
 
     def __init__(self, skin: Path, eye: Path, mouth: Path) -> None:
         self._searcher = TriangleSearcher(skin, eye, mouth)
@@ -33,15 +33,15 @@ class TriangleMethod:
     def _read(self, photo: Photo, found: Detection, box_xywh: list[int]) -> Reading:
         x, y, w, h = box_xywh
         face = Face(x, y, w, h, None, None, None, None, "triangle", score(found.logit), None)
-        if found.turn > MOST_TURN:
+        if found.turn > MAX_TURN:
             return Reading(face, "turned too far")
         search = self._searcher.search(photo.rgb, found)
         if search.triangle_xy is None:
             return Reading(face, "no triangle fits", search)
         points = search.view.to_photo(search.triangle_xy)
         yaw, roll = triangle_yaw(points[:2], points[2]), eye_line_roll(points[:2])
-        if abs(yaw) > MOST_YAW or abs(roll) > MOST_ROLL:
+        if abs(yaw) > MAX_YAW or abs(roll) > MAX_ROLL:
             return Reading(face, "turned too far", search)
-        if abs(abs(yaw) - found.turn) > MOST_DISAGREEMENT:
+        if abs(abs(yaw) - found.turn) > MAX_DISAGREEMENT:
             return Reading(face, "the triangle is implausible", search)
         return Reading(replace(face, yaw=tidy(yaw), roll=tidy(roll)), None, search)

@@ -18,7 +18,7 @@ FACE = 76
 TRIANGLE_SIZE, CENTRE_DEPTH = 0.352, 0.27
 CORE = np.s_[20:70, 18:62]  # brows to chin and cheek to cheek: face, with no background
 CLIPPED = 0.02  # the share of the core that the stretch turns black, and the share turned white
-LEAST_RANGE = 24  # grey levels; stretching fewer would only magnify noise
+MIN_RANGE = 24  # grey levels; stretching fewer would only magnify noise
 
 
 def view_of_points(points_xy: Floats) -> View:
@@ -35,5 +35,5 @@ def stretch(grey: Pixels, portrait: Pixels) -> Pixels:
     levels = np.sort(portrait[CORE], axis=None, kind="stable")
     cut = int(CLIPPED * len(levels))
     low, high = int(levels[cut]), int(levels[-1 - cut])
-    gain = 255 / max(high - low, LEAST_RANGE)
+    gain = 255 / max(high - low, MIN_RANGE)
     return cv2.addWeighted(grey, gain, grey, 0, -low * gain)

@@ -10,9 +10,9 @@ from indexer.arrays import Mask, Pixels
 from indexer.errors import IndexerError
 from indexer.methods.triangle.portrait import CORE
 
-LEAST_CHANCE = 0.4  # lower takes in more hair and wood; higher leaves out more shaded skin
+MIN_CHANCE = 0.4  # lower takes in more hair and wood; higher leaves out more shaded skin
 # Where skin covers less of the face's core than this, colour is no guide to it.
-LEAST_COVER = 0.6
+MIN_COVER = 0.6
 MARGIN = np.ones((7, 7), np.uint8)  # keeps an eye that lies on the edge of the skin
 
 
@@ -31,14 +31,14 @@ def chroma(rgb: Pixels) -> tuple[Pixels, Pixels]:
 class SkinTable:
     def __init__(self, file: Path) -> None:
         try:
-            self._is_skin = np.load(file).reshape(256, 256) >= 255 * LEAST_CHANCE
+            self._is_skin = np.load(file).reshape(256, 256) >= 255 * MIN_CHANCE
         except (ValueError, EOFError, AttributeError, TypeError) as error:
             raise IndexerError(f"{file} is not a skin table of 256 x 256 numbers.") from error
 
     def mask(self, portrait_rgb: Pixels) -> SkinMask:
         """Skin narrows the search, but never rules out a face: with too little, all is searched."""
         skin = self._is_skin[chroma(portrait_rgb)]
-        if skin[CORE].mean() < LEAST_COVER:
+        if skin[CORE].mean() < MIN_COVER:
             return SkinMask(skin, np.ones_like(skin))
         # Eyes and lips are holes in the skin, or bays in its edge. The hull fills both.
         outlines, _ = cv2.findContours(

@@ -8,9 +8,9 @@ from indexer.methods.triangle.features import Candidates
 # The limits hold over 99% of HELEN's and AFW's faces within 35° of yaw. Wider ones read more
 # faces, and take more brows for eyes.
 EYE_DISTANCE = (17.0, 38.0)  # pixels of the portrait
-MOST_TILT = 25.0  # degrees, left over once the portrait is levelled
+MAX_TILT = 25.0  # degrees, left over once the portrait is levelled
 MOUTH_DEPTH = (0.65, 1.7)  # below the line of the eyes, in eye distances
-MOST_MOUTH_SHIFT = 0.5  # to either side of the eyes' midpoint, in eye distances
+MAX_MOUTH_SHIFT = 0.5  # to either side of the eyes' midpoint, in eye distances
 
 
 def best_triangle(eyes: Candidates, mouths: Candidates) -> Floats | None:
@@ -23,10 +23,10 @@ def best_triangle(eyes: Candidates, mouths: Candidates) -> Floats | None:
     fits = (
         (EYE_DISTANCE[0] <= distance)
         & (distance <= EYE_DISTANCE[1])
-        & (abs(np.angle(across, deg=True)) <= MOST_TILT)
+        & (abs(np.angle(across, deg=True)) <= MAX_TILT)
         & (MOUTH_DEPTH[0] <= place.imag)
         & (place.imag <= MOUTH_DEPTH[1])
-        & (abs(place.real - 0.5) <= MOST_MOUTH_SHIFT)
+        & (abs(place.real - 0.5) <= MAX_MOUTH_SHIFT)
     )
     if not fits.any():
         return None
