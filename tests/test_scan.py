@@ -25,7 +25,7 @@ def counts(summary):
 def fail_on_astronaut(monkeypatch, fault):
     read = analyzer.read_photo
     monkeypatch.setattr(
-        analysis,
+        analyzer,
         "read_photo",
         lambda path, *how: fault(path) if path.name == "astronaut.jpg" else read(path, *how),
     )
