@@ -3,8 +3,13 @@
 Names are imported on first use, so that a query loads neither OpenCV nor ONNX Runtime.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+# Without this, ONNX Runtime writes a device id and sends events to Microsoft. It reads the variable
+# as it is imported, which in any process of ours is after this line.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
     from indexer.analysis.analyzer import analyze as analyze
