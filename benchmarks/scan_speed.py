@@ -32,8 +32,8 @@ def decode_only(photos: Path) -> None:
     from indexer.scanning.local_pool import LocalPool
 
     paths = [file.path for file in Walk([photos])]
-    with closing(LocalPool(Settings.choose(), None, len(paths))) as crew:
-        list(crew.run(decode_file, paths))
+    with closing(LocalPool(Settings.choose(), None, len(paths))) as pool:
+        list(pool.run(decode_file, paths))
 
 
 def commands(

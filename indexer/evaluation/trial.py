@@ -25,8 +25,8 @@ class Trial:
     def analyse(self, paths: Sequence[Path]) -> list[Analysis]:
         """In the order of `paths`. An unreadable photo is an error: it would skew the figures."""
         results = {}
-        with closing(LocalPool(self.settings, self.workers, len(paths))) as crew:
-            outcomes = crew.run(analyse_file, [*map(str, paths)])
+        with closing(LocalPool(self.settings, self.workers, len(paths))) as pool:
+            outcomes = pool.run(analyse_file, [*map(str, paths)])
             for n, outcome in tqdm(
                 outcomes, total=len(paths), leave=False, disable=not self.progress
             ):

@@ -82,8 +82,8 @@ def folder_faces(folder: StrPath) -> list[Face]:
         raise UsageError(f"The folder to match, {folder}, does not exist.")
     paths = [file.path for file in Walk([folder])]
     paths = sorted(random.Random(0).sample(paths, min(len(paths), MAX_MATCHED)))
-    with closing(LocalPool(Settings.choose(), None, len(paths))) as crew:
-        outcomes = [outcome for _, outcome in crew.run(analyse_file, paths)]
+    with closing(LocalPool(Settings.choose(), None, len(paths))) as pool:
+        outcomes = [outcome for _, outcome in pool.run(analyse_file, paths)]
     if found := [face for each in outcomes if isinstance(each, Analysis) for face in each.faces]:
         return found
     raise IndexerError(f"No face was found in {folder}. Match a folder of photos that show people.")

@@ -1,4 +1,4 @@
-"""A crew of Dask workers, for photos on shared storage.
+"""A pool of Dask workers, for photos on shared storage.
 
 Each Dask worker hands its tasks to a pool of processes, as a local scan does. Dask can't stop a
 task that hangs, and it would pass one that crashes on to worker after worker.

@@ -25,7 +25,7 @@ def digest_file(_: Settings, path: Path) -> bytes:
 
 @dataclass
 class Intake:
-    crew: WorkerPool
+    pool: WorkerPool
     ledger: FileCatalog
     writer: Writer
     absences: Absences
@@ -85,7 +85,7 @@ class Intake:
     def _run(
         self, title: str, job: Job[T], files: list[PhotoFile]
     ) -> Iterator[tuple[PhotoFile, T | Problem]]:
-        outcomes = self.crew.run(job, [file.path for file in files])
+        outcomes = self.pool.run(job, [file.path for file in files])
         hidden = not (self.progress and files)
         for n, outcome in tqdm(outcomes, title, len(files), False, unit=" photos", disable=hidden):
             yield files[n], outcome

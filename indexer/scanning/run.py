@@ -69,14 +69,14 @@ def scan(
             # Imported here, so that a scan with nothing to do loads neither OpenCV nor a model.
             from indexer.scanning.ingest import Intake
 
-            with closing(_crew(settings, workers, scheduler, len(files))) as crew:
-                Intake(crew, ledger, writer, absences, summary, progress).take(files)
+            with closing(_worker_pool(settings, workers, scheduler, len(files))) as pool:
+                Intake(pool, ledger, writer, absences, summary, progress).take(files)
         summary.away, summary.missing = absences.settle(force), absences.missing
     summary.seconds = time.monotonic() - start
     return summary
 
 
-def _crew(
+def _worker_pool(
     settings: Settings, workers: int | None, scheduler: str | None, photos: int
 ) -> "WorkerPool":
     if scheduler is None:
