@@ -16,23 +16,25 @@ def generate(db: str, faces: int) -> None:
     def face(place: int) -> Face:
         wide = 2.2 if rng.random() < 0.3 else 1
         yaw, pitch, roll = (
-            round(max(-most, min(rng.gauss(0, usual * wide), most)), 1)
-            for usual, most in ((20, 180), (9, 90), (6, 180))
+            round(max(-limit, min(rng.gauss(0, usual * wide), limit)), 1)
+            for usual, limit in ((20, 180), (9, 90), (6, 180))
         )
         side, unsure = int(40 * 2 ** rng.uniform(0, 4)), round(rng.uniform(3, 12), 1)
         return Face(400 * place, 800, side, side, yaw, pitch, roll, unsure, "net", 0.95, points)
 
     with (
         closing(Database(db, create=True)) as database,
-        Writer(database, Recipe("net", "{}", "{}")) as writer,
+        Writer(database) as writer,
     ):
-        number = 0
+        number, recipe_id = 0, writer.recipe_id(Recipe("net", "{}", "{}"))
         while faces:
             count = min(rng.choice((0, 1, 1, 2, 2, 3, 5, 10)), faces)
             file = PhotoFile(
                 f"/photos/{number // 500:05}/IMG_{number:08}.jpg", rng.getrandbits(22), 0
             )
             writer.add(
-                file, Analysis(4000, 3000, tuple(map(face, range(count))), rng.randbytes(16))
+                file,
+                recipe_id,
+                Analysis(4000, 3000, tuple(map(face, range(count))), rng.randbytes(16)),
             )
             number, faces = number + 1, faces - count

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from indexer.methods.triangle.formula import triangle_yaw as triangle_yaw
     from indexer.records import Face as Face
     from indexer.records import IndexedFace as IndexedFace
+    from indexer.records import IndexedPhoto as IndexedPhoto
     from indexer.records import Points as Points
     from indexer.records import Pose as Pose
     from indexer.records import Problem as Problem
@@ -34,6 +35,7 @@ else:
         "Face": "records",
         "Index": "retrieval.api",
         "IndexedFace": "records",
+        "IndexedPhoto": "records",
         "IndexerError": "errors",
         "Points": "records",
         "Pose": "records",

@@ -1,4 +1,7 @@
-"""The errors that the library raises. Each message is written for the user."""
+"""The errors that the library raises. Each message is written for the user.
+
+A message names an argument as Python does, in backticks. The command line shows its option there.
+"""
 
 from pathlib import Path
 

@@ -22,7 +22,7 @@ class Points(NamedTuple):
 
     @classmethod
     def of(cls, pairs: Iterable[Sequence[float]]) -> "Points":
-        return cls(*((x, y) for x, y in pairs))
+        return cls(*[(x, y) for x, y in pairs])
 
 
 @dataclass(frozen=True)
@@ -62,10 +62,23 @@ class IndexedFace(Face):
     path: Path
     mirrored: bool = False  # it is the face's mirror image that matches the query
     distance: float | None = None  # degrees from the pose that was asked for
-    # These tell rows apart within one index, and change when a photo is indexed again.
+    # No id is given out twice. A face keeps its id while its photo's content and analysis stand,
+    # and has the same one in every copy of the photo. `photo_id` is that of the path.
     id: int = field(default=0, compare=False, repr=False)
     photo_id: int = field(default=0, compare=False, repr=False)
     digest: bytes | None = field(default=None, compare=False, repr=False)  # of the photo's file
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexedPhoto:
+    """A file in the index. Its size and its count of faces are None if it could not be read."""
+
+    path: Path
+    width: int | None
+    height: int | None
+    face_count: int | None
+    id: int = field(default=0, compare=False, repr=False)
+    digest: bytes | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -77,6 +90,11 @@ class Analysis:
     faces: tuple[Face, ...]
     digest: bytes | None = None  # of the file
     flaw: str | None = None  # damage that did not stop the analysis
+    small_faces: int = 0  # seen, but left out for being under the minimum size
+
+    @property
+    def face_count(self) -> int:
+        return len(self.faces)
 
 
 @dataclass(frozen=True)
@@ -90,11 +108,46 @@ class Problem:
 
 @dataclass(slots=True)
 class PhotoFile:
-    """A file as a walk saw it. While all three stay the same, it counts as unchanged."""
+    """A file as a walk saw it. While its size and its stamp stay the same, it is unchanged."""
 
     path: str
     size: int
-    stamp: int  # made of its times of change
+    stamp: int  # made of the times at which its content and its inode last changed
+    modified: int | None = None  # made of the first of those alone
+    # These are filled in as the file is read.
+    spot_digest: bytes | None = None  # of a few small parts of it
+    digest: bytes | None = None
+
+
+@dataclass(frozen=True)
+class ScanOptions:
+    """What a user chose about the analysis of a folder. None is the default."""
+
+    method: str | None = None
+    min_face: float | None = None
+    models: str | None = None  # an absolute path, as is the next
+    shape_model: str | None = None
+
+
+@dataclass(frozen=True)
+class Root:
+    """A path that was given to a scan, a mount point under one, or where a link leads."""
+
+    path: str
+    options: ScanOptions | None = None  # None unless it was given to a scan
+    mount: str = ""  # the mount point of its drive
+    volume: str | None = None  # its file system's id, where that outlasts a remount
+    inode: str | None = None
+    assumed_named: bool = False  # its index is older than the record of which roots were named
+
+
+@dataclass(frozen=True)
+class Link:
+    """A symbolic link that a walk followed."""
+
+    path: str
+    target: str
+    removed: bool = False  # it is gone, or leads elsewhere now
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 import io
 import os
+import shutil
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
@@ -86,6 +87,38 @@ def many(tmp_path, astronaut):
 
 
 @pytest.fixture
+def read_only(monkeypatch):
+    """Gives a context in which a file is read-only, even to a test that runs as root."""
+
+    @contextmanager
+    def context(file):
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "access", lambda path, mode: Path(path) != file)
+            file.chmod(0o444)
+            yield
+            file.chmod(0o644)
+
+    return context
+
+
+@pytest.fixture
+def with_mounts(tmp_path):
+    """Runs a shell script that may mount file systems, which only it sees. Gives its lines."""
+    unshare = ["unshare", "--map-root-user", "--mount"]
+    trial = [*unshare, "mount", "-t", "tmpfs", "none", tmp_path]
+    if not shutil.which("unshare") or subprocess.run(trial, capture_output=True).returncode:
+        pytest.skip("this user can't make a mount namespace")
+
+    def run(script):
+        script = f'indexer() {{ "$PYTHON" -m indexer "$@" 2>&1; }}\n{script}'
+        variables = environment(PYTHON=sys.executable)
+        command = [*unshare, "sh", "-ec", script]
+        return subprocess.check_output(command, cwd=tmp_path, env=variables, text=True).splitlines()
+
+    return run
+
+
+@pytest.fixture
 def cli(tmp_path):
     def run(*arguments, module="indexer", status=0):
         done = subprocess.run(
@@ -128,11 +161,12 @@ def fill(db):
     def write(photos, method="net"):
         with (
             closing(Database(db, create=True)) as database,
-            Writer(database, Recipe(method, "{}", "{}")) as writer,
+            Writer(database) as writer,
         ):
+            recipe_id = writer.recipe_id(Recipe(method, "{}", "{}"))
             for path, faces in photos.items():
                 found = tuple(replace(plain, **changes) for changes in faces)
-                writer.add(PhotoFile(path, 1, 1), Analysis(640, 480, found))
+                writer.add(PhotoFile(path, 1, 1), recipe_id, Analysis(640, 480, found))
 
     return write
 

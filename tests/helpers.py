@@ -1,13 +1,18 @@
 """What several test modules share, besides fixtures."""
 
+import multiprocessing
 import os
+import shutil
 import socket
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
+from sqlalchemy import NullPool, create_engine
 
 import indexer
+from indexer.pose.convention import Z, about, to_angles, to_rotation, twist
 
 ROOT = Path(__file__).parent.parent
 on_both_databases = pytest.mark.parametrize("db", ["sqlite", "postgres"], indirect=True)
@@ -58,3 +63,50 @@ def misbehave(_, path):
         os.abort()
     time.sleep(600 * (path.name == "hang"))
     return path.name
+
+
+def take_away(how, folder, monkeypatch):
+    """Returns what brings it back."""
+    if how == "unreadable":  # a mode would not stop a test that runs as root
+        scandir = os.scandir
+
+        def deny(path):
+            if Path(path).is_relative_to(folder):
+                raise PermissionError(13, "Permission denied")
+            return scandir(path)
+
+        monkeypatch.setattr(os, "scandir", deny)
+        return lambda: monkeypatch.setattr(os, "scandir", scandir)
+    drive = folder.rename(folder.with_name("unplugged"))
+    if how == "empty":
+        folder.mkdir()
+        (folder / ".DS_Store").touch()
+    return lambda: (shutil.rmtree(folder, ignore_errors=True), drive.rename(folder))
+
+
+def sql(db, statement):
+    with engine(db).begin() as connection:
+        result = connection.exec_driver_sql(statement)
+        return result.all() if result.returns_rows else None
+
+
+def engine(db):
+    url = f"sqlite:///{db}" if isinstance(db, Path) else db.replace(":", "+psycopg:", 1)
+    return create_engine(url, poolclass=NullPool)
+
+
+forked = pytest.mark.skipif(
+    multiprocessing.get_start_method() != "fork", reason="workers must inherit the patch"
+)
+
+
+def random_angles(count):
+    """(count, 3): heads as libraries hold them, in photos that lie any of the four ways up."""
+    rng = np.random.default_rng(0)
+    heads = to_rotation(rng.normal(0, (40, 18, 15), (count, 3)))
+    return to_angles(about(Z, 90.0 * rng.integers(4, size=count)) @ heads).round(1)
+
+
+def upright_angles(angles):
+    rotations = to_rotation(angles)
+    return to_angles(about(Z, -90 * np.round(twist(rotations) / 90)) @ rotations).round(1)

@@ -6,33 +6,16 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from helpers import names, on_both_databases, problems, rows
+from helpers import forked, names, on_both_databases, problems, rows, take_away
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import ImageOps
 
 import indexer
+from indexer.media.source import digest_of
+from indexer.scanning import ingest, jobs
 
 BOTH = ["astronaut.jpg", "hopper.png"]
-
-
-def take_away(how, folder, monkeypatch):
-    """Returns what brings it back."""
-    if how == "unreadable":  # a mode would not stop a test that runs as root
-        scandir = os.scandir
-
-        def deny(path):
-            if Path(path).is_relative_to(folder):
-                raise PermissionError(13, "Permission denied")
-            return scandir(path)
-
-        monkeypatch.setattr(os, "scandir", deny)
-        return lambda: monkeypatch.setattr(os, "scandir", scandir)
-    drive = folder.rename(folder.with_name("unplugged"))
-    if how == "empty":
-        folder.mkdir()
-        (folder / ".DS_Store").touch()
-    return lambda: (shutil.rmtree(folder, ignore_errors=True), drive.rename(folder))
 
 
 @on_both_databases
@@ -114,7 +97,11 @@ def test_a_drive_that_is_away_loses_nothing_unless_forced(library, monkeypatch, 
     bring_back()
     assert (indexer.scan(library).photos, rows()) == (0, before)
     take_away(how, library, monkeypatch)
-    assert (indexer.prune(force=True).photos, rows(), rows(missing=True)) == (4, [], [])
+    assert (indexer.prune(paths=library, force=True).photos, rows(), rows(missing=True)) == (
+        4,
+        [],
+        [],
+    )
 
 
 def test_the_command_scans_the_other_roots_and_says_why_it_failed(cli, library, tmp_path, hopper):
@@ -122,8 +109,8 @@ def test_the_command_scans_the_other_roots_and_says_why_it_failed(cli, library, 
     shutil.rmtree(library)
     hopper.save(tmp_path / "new.jpg")
     done = cli("scan", library, "new.jpg", status=1)
-    assert f"{library} does not exist, so nothing under it was changed" in done.stderr
-    assert "add --force" in cli("prune").stderr
+    assert f"{library} does not exist, so its photos were kept" in done.stderr
+    assert f"indexer prune --force {library}" in cli("prune").stderr
     assert len(rows()) == 3
 
 
@@ -155,7 +142,7 @@ def test_a_library_that_turns_up_elsewhere_has_moved(library, tmp_path, method):
     assert indexer.scan(moved, method=method).photos == (0 if method == "net" else 3)
     assert [face.path.is_relative_to(moved) for face in rows()] == [True, True]
     assert names(missing=True) == ["astronaut.jpg", "broken.jpg", "coffee.JPG", "hopper.png"]
-    assert (indexer.prune().photos, len(rows()), names(missing=True)) == (3, 2, ["broken.jpg"])
+    assert (indexer.prune().photos, len(rows()), names(missing=True)) == (4, 2, [])
 
 
 def test_a_stray_copy_does_not_make_a_drive_that_is_away_missing(library, tmp_path, monkeypatch):
@@ -189,6 +176,60 @@ def test_a_folder_that_is_moved_and_linked_to_gives_each_photo_once(library, tmp
     (library / part).symlink_to((library / part).rename(tmp_path / "larger disk"))
     indexer.scan(library)
     assert sorted(names()) == BOTH
+
+
+@on_both_databases
+def test_ids_outlast_a_move_and_are_never_used_again(library, hopper):
+    indexer.scan(library)
+    astronaut_id, hopper_id = (face.id for face in rows())
+    a, b = library / "astronaut.jpg", library / "navy" / "hopper.png"
+    for old, new in ((a, library / "aside"), (b, a), (library / "aside", b)):
+        old.rename(new)
+    indexer.scan(library)
+    assert [face.id for face in rows()] == [hopper_id, astronaut_id]
+    used = {hopper_id, astronaut_id}, {face.photo_id for face in rows()}
+    for file in (a, b):
+        file.unlink()
+    indexer.prune()
+    hopper.save(library / "new.jpg")
+    indexer.scan(library)
+    (face,) = rows()
+    assert (face.id > max(used[0]), face.photo_id > max(used[1])) == (True, True)
+
+
+@forked
+@on_both_databases
+def test_a_nightly_chmod_keeps_the_ids_reads_a_share_and_hides_no_edit(many, tmp_path, monkeypatch):
+    def edit(file, at):
+        before, content = file.stat(), bytearray(file.read_bytes())
+        content[at] ^= 1
+        file.write_bytes(content)
+        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    def night():
+        log.write_text("")
+        for file in files:
+            file.chmod(0o640)
+        return indexer.scan(folder).photos, len(log.read_text())
+
+    def logged(source):
+        with log.open("a") as file:
+            file.write(".")
+        return digest_of(source)
+
+    files, log = sorted((folder := many(32)).iterdir()), tmp_path / "whole reads"
+    for file in files:
+        file.write_bytes(file.read_bytes() + bytes(100_000))
+    indexer.scan(folder)
+    monkeypatch.setattr(jobs, "digest_of", logged)
+    with indexer.Index() as index:
+        ids = lambda: [(face.id, face.photo_id) for face in index.sample(5)]  # noqa: E731
+        before = ids()
+        assert (night(), ids()) == ((0, ingest.MIN_VERIFIED), before)
+    edit(files[-1], -1)
+    assert night()[0] == 1  # the spot check sees this one at once
+    edit(files[-2], -20_000)
+    assert sum(night()[0] for _ in range(len(files) // ingest.MIN_VERIFIED)) == 1
 
 
 NAMES = st.sampled_from(["a.jpg", "b.jpg", "x/a.jpg", "x/y/b.jpg"])

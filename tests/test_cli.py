@@ -77,6 +77,11 @@ def test_an_empty_result_is_still_well_formed_and_says_why(cli, fill):
         (["query", "--format", "xml"], 2, "jsonl"),
         (["query", "--pose", "sideways"], 2, "three-quarter-left"),
         (["query", "--faces", "many"], 2, "such as 0, 1, 2..5"),
+        (["query", "--min-size", "-1"], 2, "--min-size must be 0 or more"),
+        (["query", "--yaw", "0..", "--yaw", "..5"], 2, "--yaw is given more than once"),
+        (["scan", ".", "--min-face", "20", "--min-face", "30"], 2, "more than once"),
+        (["scan", ".", "--min-face", "2"], 2, "--min-face must be 12"),
+        (["prune", "--force"], 2, "--force needs the path"),
         (["prune"], 1, "indexer scan"),
         (["serve"], 1, "indexer scan"),
         (["scan", ""], 2, "does not exist"),
@@ -122,7 +127,7 @@ def test_every_command_and_option_is_in_the_manual(cli):
     for name in (command.callback.__name__ for command in app.registered_commands):
         assert f"indexer {name}" in manual
         options = set(re.findall(r"--[a-z0-9-]+", cli(name, "--help").stdout))
-        assert {option for option in options if option not in manual} == set()
+        assert options - set(re.findall(r"--[a-z0-9-]+", manual)) == set()
 
 
 def test_the_table_is_printed_in_an_ascii_locale(cli, fill, monkeypatch):
@@ -131,3 +136,17 @@ def test_the_table_is_printed_in_an_ascii_locale(cli, fill, monkeypatch):
         monkeypatch.setenv(name, value)
     assert cli("query", "--format", "paths").stdout == "/é.jpg\n"
     assert "±" in cli("query").stdout
+
+
+def test_a_repeated_folder_or_pose_passes_either(cli, fill):
+    fill({"/a/1.jpg": [{}], "/b/2.jpg": [{"pitch": 40.0}], "/c/3.jpg": [{"yaw": 80.0}]})
+    for options in (["--under", "/a", "--under", "/b"], ["--pose", "frontal", "--pose", "up"]):
+        assert cli("query", *options, "--format", "paths").stdout == "/a/1.jpg\n/b/2.jpg\n"
+
+
+def test_faces_with_no_angle_are_listed_and_counted_and_a_search_says_why_it_has_none(cli, fill):
+    fill({"/a.jpg": [dict.fromkeys(("yaw", "pitch", "roll", "uncertainty"))]})
+    assert cli("query").stdout.splitlines()[1].split()[:5] == [*"----", "0.90"]
+    assert "1 face in 1 photo, 0 with an angle" in cli("stats").stdout
+    for arguments in (["query", "--near", "0,0"], ["sample", 5]):
+        assert "No face in the index has an angle" in cli(*arguments).stderr

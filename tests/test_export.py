@@ -1,9 +1,11 @@
 import csv
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
-from helpers import on_both_databases
+from helpers import environment, on_both_databases, rows
 from PIL import ExifTags, Image
 
 import indexer
@@ -94,7 +96,70 @@ def test_an_export_that_fails_lists_what_it_wrote_and_leaves_no_half(
 
     indexer.scan(library)
     monkeypatch.setattr(shutil, "copy2", copy)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(indexer.IndexerError, match="No space"):
         export(out := tmp_path / "out", kind="copies")
     (row,) = manifest(out / "manifest.csv")
     assert sorted(os.listdir(out)) == [row["file"], "manifest.csv"]
+
+
+@on_both_databases
+def test_a_limit_on_whole_photos_counts_photos(cli, tmp_path, astronaut):
+    (folder := tmp_path / "pairs").mkdir()
+    for n in range(3):
+        pair = Image.new("RGB", (512, 256))
+        for left in (0, 256):
+            pair.paste(astronaut.rotate(n * 9 + left / 32).reduce(2), (left, 0))
+        pair.save(folder / f"{n}.jpg")
+    indexer.scan(folder)
+    for n, order in enumerate(([], ["--near", "0,0,-20"], ["--sort", "roll"])):
+        listed = cli("query", "--limit", 2, "--format", "paths", *order).stdout.split()
+        cli("export", n, "--limit", 2, "--as", "links", *order)
+        exported = [row["path"] for row in manifest(tmp_path / str(n) / "manifest.csv")]
+        assert (len(listed), exported) == (2, [path for path in listed for _ in range(2)])
+
+
+def test_a_date_in_a_name_is_not_one_of_our_numbers_and_a_path_may_be_text(
+    library, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "out").mkdir()
+    for name in ("20240101-party.jpg", "240101-party.jpg"):
+        (tmp_path / "out" / name).touch()
+    for number in ("000001", "000002"):
+        done = indexer.export("~/photos/coffee.JPG", "~/out", kind="copies")
+        assert [row["file"] for row in manifest(done.manifest)] == [f"{number}-coffee.JPG"]
+        assert done.manifest.parent == tmp_path / "out"
+
+
+def test_an_export_changes_no_global_state(many, tmp_path):
+    indexer.scan(many(24))
+    code = """
+import sys, warnings, indexer, indexer.retrieval.api, numpy, cv2
+from PIL import Image
+state = lambda: (list(warnings.filters), Image.MAX_IMAGE_PIXELS)
+before = state()
+sys.setswitchinterval(1e-6)
+assert indexer.export(indexer.Index().query(), "out").files == 24
+assert state() == before
+"""
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment(), check=True)
+
+
+@pytest.mark.parametrize("kind", ["crops", "copies", "links"])
+@pytest.mark.parametrize("folder", ["out", "navy", "."])
+def test_a_scan_passes_over_an_export_into_the_library(library, kind, folder):
+    indexer.scan(library)
+    before = rows()
+    export(library / folder, kind=kind)
+    summary = indexer.scan(library)
+    assert (summary.own_output, summary.skipped, rows()) == (2, 4, before)
+
+
+def test_an_export_or_a_picture_of_ours_is_scanned_if_it_is_named(cli, library):
+    indexer.scan(library)
+    export(library / "out")
+    cli("inspect", library / "astronaut.jpg", "--out", picture := library / "stages.jpg")
+    assert (indexer.scan(library).own_output, len(rows())) == (3, 2)
+    assert indexer.scan([library / "out", picture]).photos == 3
+    summary = indexer.scan(library, min_face=30)
+    assert (summary.photos, summary.own_output, indexer.prune().photos) == (6, 0, 0)

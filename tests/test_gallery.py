@@ -85,7 +85,7 @@ def test_the_drawn_head_has_the_pose_that_it_asks_for(page, tmp_path, pose):
 def test_a_rectangle_on_the_map_is_a_range_query(page):
     drag(page, "#map", (8.5 / 13, 3.5 / 9), (9.5 / 13, 4.5 / 9))
     expect(page.locator("#command")).to_have_text(
-        "indexer query --yaw 22.5..52.5 --pitch -7.5..22.5"
+        "indexer query --yaw 22.5..52.5 --pitch -7.5..22.5 --upright"
     )
     expect(page.locator(".tile")).to_have_count(9)
     page.get_by_label("Mirrored too").check()
@@ -131,7 +131,7 @@ def test_it_works_by_keyboard_and_a_name_stays_text(page, tmp_path):
     for key in ("ArrowRight", "Shift+ArrowUp"):
         page.locator("#map").press(key)
     expect(page.locator("#command")).to_have_text(
-        "indexer query --yaw 7.5..22.5 --pitch -7.5..22.5"
+        "indexer query --yaw 7.5..22.5 --pitch -7.5..22.5 --upright"
     )
 
 

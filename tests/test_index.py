@@ -1,44 +1,24 @@
 import math
+import os
+import re
+import sqlite3
+import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from alembic import command
-from alembic.autogenerate import compare_metadata
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from helpers import free_port, on_both_databases, problems, rows
+from helpers import engine, free_port, on_both_databases, rows, sql
 from hypothesis import given
 from hypothesis import strategies as st
-from sqlalchemy import NullPool, create_engine, inspect, make_url, text
+from sqlalchemy import Engine, event, inspect, make_url
 
+import indexer
 from indexer import Index, IndexerError, UsageError
 from indexer.index import schema
 from indexer.index.database import Database
 from indexer.index.location import locate
 from indexer.index.ranges import bounds
-from indexer.shipped import shipped
-
-
-def sql(db, statement):
-    with engine(db).begin() as connection:
-        result = connection.exec_driver_sql(statement)
-        return result.all() if result.returns_rows else None
-
-
-def engine(db):
-    url = f"sqlite:///{db}" if isinstance(db, Path) else db.replace(":", "+psycopg:", 1)
-    return create_engine(url, poolclass=NullPool)
-
-
-def migrate(db, revision):
-    config = Config()
-    config.set_main_option("script_location", str(shipped("migrations")))
-    with engine(db).begin() as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, revision)
 
 
 def create(db):
@@ -62,36 +42,91 @@ def test_a_malformed_range_gets_an_example(text):
 
 
 @on_both_databases
-def test_the_migrations_build_the_schema(db):
-    assert ScriptDirectory(str(shipped("migrations"))).get_current_head() == schema.REVISION
-    migrate(db, "head")
-    with closing(Database(db, create=False)) as database, database.reading() as connection:
-        context = MigrationContext.configure(
-            connection, opts={"version_table": schema.VERSION_TABLE}
-        )
-        assert compare_metadata(context, schema.metadata) == []
+def test_a_query_runs_during_a_write_and_a_write_during_a_query(db, fill):
+    fill({f"/{n:03}.jpg": [{}] for n in range(300)})
+    with Index() as index, closing(Database(db, create=False)) as database:
+        reading = index.query()
+        next(reading)  # its cursor is open, with more rows to come
+        with database.writing(patience=1) as connection:
+            connection.exec_driver_sql("DELETE FROM faces")
+            assert len(rows()) == 300
+        assert (len(list(reading)), rows()) == (299, [])
 
 
-@on_both_databases
-def test_an_index_of_the_first_revision_opens_whole(db):
-    migrate(db, "0001")
-    with engine(db).begin() as connection:
-        for statement in (
-            "INSERT INTO recipes VALUES (1, 'net', '{}', '{}')",
-            "INSERT INTO photos VALUES (1, :a, 9, 9, 1, 640, 480, NULL, false)",
-            "INSERT INTO photos VALUES (2, :b, 9, 9, 1, NULL, NULL, 'damaged', false)",
-            "INSERT INTO faces VALUES (1, 1, 1, 2, 3, 4, 30, -10, 5, 3, 0.9, NULL)",
-            "INSERT INTO faces VALUES (2, 1, 5, 6, 7, 8, NULL, NULL, NULL, NULL, 0.8, NULL)",
-        ):
-            connection.execute(text(statement), {"a": b"/a.jpg", "b": b"/b.jpg"})
-    assert [(face.x, face.yaw) for face in rows(faces=2)] == [(1, 30), (5, None)]
-    assert [face.distance for face in rows(near=(30, -10, 0), yaw="25..35")] == [5]
-    assert problems() == {"b.jpg": "damaged"}
+def test_a_scan_into_a_vacuumed_copy_is_not_blocked_by_a_reader(db, fill, library, tmp_path):
+    fill({f"/{n:03}.jpg": [{}] for n in range(300)})
+    with closing(sqlite3.connect(db)) as connection:
+        connection.execute("VACUUM INTO ?", [str(copy := tmp_path / "copy.db")])
+    assert sql(copy, "PRAGMA journal_mode") == [("delete",)]
+    with Index(copy) as index:
+        reading = index.query()
+        next(reading)
+        assert (indexer.scan(library, copy).faces, len(list(reading))) == (2, 299)
 
 
-def test_queries_can_run_during_a_write(db):
-    create(db)
-    assert sql(db, "PRAGMA journal_mode") == [("wal",)]
+def test_a_read_only_index_answers_leaves_nothing_and_follows_its_owners_scans(db, fill, read_only):
+    fill({"/a.jpg": [{}]})
+    before = db.read_bytes()
+    with read_only(db):
+        index = Index()
+        assert (len(list(index.query(near=(0, 0)))), index.stats().faces) == (1, 1)
+        assert (list(db.parent.iterdir()), db.read_bytes()) == ([db], before)
+        with pytest.raises(IndexerError, match="read-only"):
+            indexer.prune()
+    with index, Index():  # the second keeps the owner's log open
+        fill({"/b.jpg": [{}]})
+        assert index.stats().faces == 2
+
+
+def test_a_read_with_no_lock_fails_if_the_owner_writes_meanwhile(db, fill, read_only):
+    fill({f"/{n:03}.jpg": [{}] for n in range(300)})
+    with read_only(db), Index() as index:
+        reading = index.query()
+        next(reading)
+        os.utime(db, (1, 1))
+        with pytest.raises(IndexerError, match="changed while"):
+            list(reading)
+
+
+def test_no_statement_needs_a_sqlite_later_than_3_34(library, monkeypatch):
+    def note(connection, cursor, statement, *rest):
+        statements.append(statement)
+
+    statements = []
+    monkeypatch.setattr(sqlite3.dbapi2, "sqlite_version_info", (3, 34, 1))
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        indexer.scan(library)
+        (library / "astronaut.jpg").unlink()
+        assert (indexer.scan(library).missing, indexer.prune().photos, len(rows())) == (1, 1, 1)
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+    assert not re.search("RETURNING|MATERIALIZED|DROP COLUMN", " ".join(statements))
+
+
+def test_a_server_that_ends_idle_transactions_allows_a_slow_disk_and_a_slow_reader(
+    postgres, many, monkeypatch
+):
+    def slowly(path):
+        time.sleep(0.3)
+        return scandir(path)
+
+    folder, scandir = many(140), os.scandir
+    (folder / "last").mkdir()
+    indexer.scan(folder, postgres)
+    name = make_url(postgres).database
+    sql(postgres, f"ALTER DATABASE {name} SET idle_in_transaction_session_timeout = 200")
+    (folder / "0000.jpg").unlink()
+    monkeypatch.setattr("indexer.index.rows.BATCH", 20)
+    monkeypatch.setattr("indexer.index.file_catalog.PAGE", 20)
+    monkeypatch.setattr(os, "scandir", slowly)
+    assert (indexer.scan(folder, postgres).missing, indexer.prune(postgres).photos) == (1, 1)
+    with Index(postgres) as index:
+        for limit in (5, 139):
+            reading = index.query(limit=limit)
+            next(reading)
+            time.sleep(0.3)
+            assert len(list(reading)) == limit - 1
 
 
 @on_both_databases

@@ -11,7 +11,7 @@ import zlib
 import numpy as np
 import pillow_heif
 import pytest
-from helpers import environment, on_both_databases, problems, rows
+from helpers import environment, forked, on_both_databases, problems, rows
 from PIL import Image, ImageOps
 
 import indexer
@@ -174,3 +174,35 @@ def test_under_a_cap_on_memory_200_megapixels_work_and_301_are_refused(tmp_path,
     (face,) = rows()
     assert (face.x, face.h) == pytest.approx((11_120, 1280), abs=100)
     assert problems() == {"a.png": "larger than the limit of 300 megapixels"}
+
+
+SHORT_OF_MEMORY = """
+import resource, sys, psutil, indexer
+from indexer.scanning import local_pool
+start = local_pool._start_worker
+def start_with_little_memory():
+    start()
+    room = psutil.Process().memory_info().data + 40 * 2**20
+    resource.setrlimit(resource.RLIMIT_DATA, (room, room))
+local_pool._start_worker = start_with_little_memory
+indexer.scan(sys.argv[1], workers=1, min_face=200)
+"""
+
+
+@forked
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_photo_that_memory_is_too_short_for_keeps_its_faces_and_is_tried_again(
+    tmp_path, astronaut
+):
+    (folder := tmp_path / "large").mkdir()
+    large = astronaut.resize((5000, 5000))
+    contents = saved(large, "JPEG", progressive=True), saved(large, "WEBP", method=0, quality=30)
+    for name in ("known", "new"):
+        for suffix, content in zip(("jpg", "webp"), contents, strict=True):
+            (folder / f"{name}.{suffix}").write_bytes(content + name.encode())
+        if name == "known":
+            indexer.scan(folder)
+    subprocess.run([sys.executable, "-c", SHORT_OF_MEMORY, folder], env=environment(), check=True)
+    assert list(problems().values()) == ["not enough memory"] * 4
+    assert [face.path.name for face in rows()] == ["known.jpg", "known.webp"]
+    assert (indexer.scan(folder).photos, problems(), len(rows())) == (4, {}, 4)

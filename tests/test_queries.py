@@ -1,19 +1,27 @@
 import math
 import random
+from contextlib import closing
+from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import names, on_both_databases, rows
+from helpers import ROOT, names, on_both_databases, rows
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 from scipy.spatial.transform import Rotation
 
 import indexer
+from indexer.fields import FIELDS, FILTERS, ROW_KEYS, SORT_KEYS
 from indexer.index import nearest, queries
+from indexer.index.database import Database
+from indexer.index.filters import Filters
+from indexer.index.writer import Writer
 from indexer.pose.convention import angle_between, to_rotation
 from indexer.pose.quaternion import quaternion
+from indexer.records import Analysis, PhotoFile, Recipe
+from indexer.retrieval import examples
 
 PHOTOS = {
     "/a/1.jpg": [{"yaw": -15.0}, {"yaw": 15.0, "roll": 30.0, "w": 90}],
@@ -47,6 +55,7 @@ SEARCHES = [
     ({"yaw": "60..80", "roll": "-15..-5", "mirror": True}, []),
     ({"under": "/a"}, [-15, 15, 15.1]),
     ({"under": Path("/a/b/")}, [15.1]),
+    ({"under": ["/a/b", "/ab"], "pose": ("down", "profile")}, [15.1, -70]),
     ({"under": "/", "faces": 2}, [-15, 15]),
     ({"faces": "2..", "sort": "yaw"}, [-70, -15, 5, 15, 40]),
     ({"sort": "-yaw"}, [40, 15.1, 15, 5, -15, -70, None]),
@@ -97,13 +106,15 @@ def test_paths_gives_each_photo_once_and_can_give_those_with_no_face(fill):
         *({"yaw": (5, -5)}, {"yaw": 5}, {"jaw": "0.."}, {"min_size": math.nan}, {"limit": -1}),
         *({"pose": "left"}, {"sort": "age"}, {"near": "1"}, {"near": (0, 91)}, {"near": "nan,0"}),
         *({"near": "0,0", "sort": "yaw"}, {"face": 1}, {"like": "nowhere.jpg"}, {"faces": -1}),
+        *({"under": []}, {"under": 5}, {"pose": ["up", "left"]}),
         *({"under": ""}, {"min_size": "5"}, {"limit": 1.5}, {"faces": 0, "near": "0,0"}),
     ],
 )
 def test_a_wrong_search_fails_at_the_call(fill, search):
     fill({})
-    with indexer.Index() as index, pytest.raises(indexer.UsageError):
+    with indexer.Index() as index, pytest.raises(indexer.UsageError) as caught:
         index.query(**search)
+    assert "--" not in str(caught.value)  # it names Python's arguments, not the command line's
 
 
 @given(st.floats(-180, 180), st.floats(-90, 90), st.floats(-180, 180))
@@ -197,3 +208,66 @@ def test_each_dead_end_says_what_to_do(cli, fill, library):
     assert "have no pose" in cli("stats", "--faces", 0).stderr
     assert cli("query", "--faces", 0).stdout == "/c.jpg\n"
     assert '"path": "/c.jpg", "x": null' in cli("query", "--faces", 0, "--format", "jsonl").stdout
+
+
+def test_the_records_the_typed_filters_and_the_manual_follow_the_declared_fields():
+    own = {field.name for field in fields(indexer.IndexedFace)} - {"id", "photo_id", "digest"}
+    assert (own, set(Filters.__annotations__)) == (set(ROW_KEYS), set(FILTERS))
+    assert len({field.name for field in FIELDS}) == len(FIELDS)
+    manual = (ROOT / "docs" / "commands.md").read_text()
+    assert [key for key in (*ROW_KEYS, *SORT_KEYS) if f"`{key}`" not in manual] == []
+
+
+@on_both_databases
+def test_photos_have_their_sizes_and_rows_can_be_looked_up_by_id(fill):
+    fill(PHOTOS)
+    with indexer.Index() as index:
+        photos = list(index.photos(faces="0..", under="/a"))
+        assert [(p.path.name, p.width, p.height, p.face_count) for p in photos] == [
+            ("1.jpg", 640, 480, 2),
+            ("5.jpg", 640, 480, 0),
+            ("2.jpg", 640, 480, 1),
+        ]
+        faces = index.faces_of(photos[0].id)
+        assert faces == list(index.query(under="/a/1.jpg"))
+        assert (index.photo(photos[1].id), index.face(faces[1].id)) == (photos[1], faces[1])
+        assert (index.photo(999), index.face(10**30), index.faces_of(-1)) == (None, None, [])
+        by_photo = index.rows(by_photo=True, faces="0..2", under="/a", limit=2)
+        assert list(by_photo) == [*faces, photos[1]]
+
+
+@on_both_databases
+@pytest.mark.parametrize("few", [0, 10**6])
+def test_each_copy_is_listed_whole_and_counted_but_sampled_once(db, monkeypatch, few):
+    monkeypatch.setattr(queries, "FEW", few)
+    face = indexer.Face(1, 1, 9, 9, 0.0, 0.0, 0.0, 3.0, "net", 0.9, None)
+    analysis = Analysis(64, 48, (face, replace(face, x=2)), digest=b"same")
+    with closing(Database(db, create=True)) as database, Writer(database) as writer:
+        for path in ("/a.jpg", "/b.jpg", "/c.jpg"):
+            writer.add(PhotoFile(path, 1, 1), writer.recipe_id(Recipe("net", "", "")), analysis)
+            writer.flush()
+        writer.mark_missing("/a.jpg")
+    with indexer.Index() as index:
+        listed = [(face.path.stem, face.x) for face in index.query()]
+        assert listed == [("b", 1), ("b", 2), ("c", 1), ("c", 2)]
+        for filters, faces in (
+            ({}, 4),
+            ({"min_size": 1}, 4),
+            ({"faces": 2}, 4),
+            ({"under": "/c.jpg"}, 2),
+        ):
+            stats = index.stats(**filters)
+            assert (stats.faces, stats.poses["frontal"], stats.coverage) == (
+                faces,
+                faces,
+                {(0, 0): faces},
+            )
+        assert [(face.path.stem, face.x) for face in index.sample(9)] == listed[:2]
+
+
+def test_the_example_is_the_largest_face_that_has_a_pose():
+    small = indexer.Face(1, 1, 9, 9, 10.0, 0.0, 0.0, 3.0, "net", 0.9, None)
+    large = replace(small, w=90, h=90, yaw=None, pitch=None, roll=None, uncertainty=None)
+    assert examples.pick([large, small], None) == 2
+    with pytest.raises(indexer.UsageError, match="could not be read"):
+        examples.pose_of(large)

@@ -15,9 +15,16 @@ from indexer.retrieval.sampling import even_quotas
 @pytest.fixture
 def skewed(fill):
     counts = {(0.0, 0.0): 200, (44.0, 1.0): 30, (-120.0, 70.0): 4, (None, None): 5}
+
+    def roll(yaw):  # the steep faces need this much to be upright
+        return -90.0 if yaw == -120 else 0.0
+
     poses = [pose for pose, count in counts.items() for _ in range(count)]
     fill(
-        {f"/{n:03}.jpg": [{"yaw": y, "pitch": p}] for n, (y, p) in enumerate(poses)}
+        {
+            f"/{n:03}.jpg": [{"yaw": y, "pitch": p, "roll": roll(y)}]
+            for n, (y, p) in enumerate(poses)
+        }
         | {"/z.jpg": []}
     )
     with indexer.Index() as index:

@@ -5,17 +5,15 @@ import time
 
 import numpy as np
 import pytest
-from helpers import on_both_databases, problems, rows
+from helpers import forked, on_both_databases, problems, rows, sql
 from PIL import ImageOps
 
 import indexer
 from indexer.analysis import analyzer
-from indexer.scanning import worker_pool
+from indexer.cli.app import app
+from indexer.records import Analysis
+from indexer.scanning import jobs, worker_pool
 from indexer.shipped import shipped
-
-forked = pytest.mark.skipif(
-    multiprocessing.get_start_method() != "fork", reason="workers must inherit the patch"
-)
 
 
 def counts(summary):
@@ -139,3 +137,51 @@ def test_a_passing_fault_keeps_the_photos_faces_and_is_tried_again(library, monk
     assert (len(rows()), problems()["astronaut.jpg"]) == (2, "Permission denied")
     assert counts(indexer.scan(library, min_face=30)) == (1, 1, 3, 0)
     assert "astronaut.jpg" not in problems()
+
+
+@forked
+def test_a_content_that_was_once_decoded_is_never_taken_for_damaged(library, monkeypatch):
+    def fail(path):
+        raise indexer.UnreadablePhotoError(path, "broken data stream")
+
+    indexer.scan(library)
+    with monkeypatch.context() as patch:
+        fail_on_astronaut(patch, fail)
+        indexer.scan(library, min_face=30)
+    assert (len(rows()), indexer.scan(library).photos) == (2, 1)
+
+
+def test_a_new_version_of_the_decoders_tries_only_the_damaged_files_again(library, db):
+    indexer.scan(library)
+    sql(db, "UPDATE media SET decoder_version = 0")
+    assert [counts(indexer.scan(library)) for _ in range(2)] == [(0, 0, 3, 1), (0, 0, 4, 0)]
+
+
+@forked
+def test_the_summary_says_how_many_faces_were_too_small(library, monkeypatch, capsys):
+    monkeypatch.setattr(jobs, "analyse_file", lambda *_: Analysis(9, 9, (), small_faces=2))
+    app(["scan", str(library)], standalone_mode=False)
+    assert "8 faces left out as too small. A lower --min-face" in capsys.readouterr().err
+    app(["scan", str(library)], standalone_mode=False)
+    assert "too small" not in capsys.readouterr().err
+
+
+def test_a_daemon_process_can_scan(library):
+    process = multiprocessing.Process(target=indexer.scan, args=[library], daemon=True)
+    process.start()
+    process.join()
+    assert (process.exitcode, len(rows())) == (0, 2)
+
+
+def test_the_default_number_of_workers_heeds_a_containers_quota(with_mounts):
+    script = """
+    mount -t tmpfs none /sys/fs/cgroup
+    echo 100000 100000 >/sys/fs/cgroup/cpu.max
+    "$PYTHON" -c '
+from indexer.analysis.settings import Settings
+from indexer.scanning.local_pool import LocalPool
+pool = LocalPool(Settings.choose(), None, 100)
+print(pool.size())
+pool.close()'
+    """
+    assert with_mounts(script) == ["1"]

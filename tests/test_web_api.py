@@ -74,6 +74,7 @@ def test_a_wrong_parameter_gets_a_message(ask, library):
         "min_size=nan",
         "under=%00",
         "sort=x",
+        "yaw=0..&yaw=..5",
     ):
         assert ask(f"/api/faces?{query}", status=400)["error"]
     assert (
@@ -106,3 +107,15 @@ def test_an_upload_gives_its_faces_or_says_why_not(ask, library):
 def test_a_port_that_is_taken_gets_a_message(cli, serve, fill):
     fill({})
     assert "Try another" in cli("serve", "--port", urlsplit(serve()).port, status=1).stderr
+
+
+def test_a_repeated_folder_passes_either_and_each_copy_has_its_own_crop(ask, library):
+    answer = ask(f"/api/faces?under={library}/navy&under={library}/astronaut.jpg")
+    assert (len(answer["faces"]), answer["command"].count("--under")) == (2, 2)
+    first, copy, _ = ask("/api/faces")["faces"]
+    os.unlink(first["path"])
+    assert first["id"] == copy["id"]
+    assert (bool(ask(first["crop"], status=410)["error"]), ask(copy["crop"])[:2]) == (
+        True,
+        b"\xff\xd8",
+    )

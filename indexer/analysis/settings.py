@@ -1,4 +1,4 @@
-"""How photos are analysed: the method, its model files and the least face."""
+"""How photos are analysed: the method, its model files and the minimum face."""
 
 import json
 import math
@@ -48,7 +48,7 @@ class Settings:
             )
         if min_face is not None and not SMALLEST_MIN_FACE <= min_face < math.inf:
             raise UsageError(
-                f"The least face must be {SMALLEST_MIN_FACE} pixels or more, not {min_face}."
+                f"`min_face` must be {SMALLEST_MIN_FACE} pixels or more, not {min_face}."
             )
         names = MODEL_FILES[method]
         own = {} if models is None else _own_files(Path(models), method)
@@ -59,9 +59,9 @@ class Settings:
                 )
             own["shape.npz"] = Path(shape_model)
         paths = [own.get(name) or shipped("models") / name for name in names]
-        least = None if min_face is None else float(min_face)
+        size = None if min_face is None else float(min_face)
         folder, shape = (None if p is None else os.path.abspath(p) for p in (models, shape_model))
-        return cls(method, least, tuple(map(ModelFile.at, paths)), (folder, shape))
+        return cls(method, size, tuple(map(ModelFile.at, paths)), (folder, shape))
 
     def here(self) -> "Settings":
         """The same choices, with this machine's copy of the shipped models."""

@@ -2,10 +2,15 @@
 
 import gc
 import io
+import re
 import sys
-from typing import Annotated
+import warnings
+from collections import Counter
+from inspect import signature
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from indexer.cli import (
     evaluate,
@@ -21,6 +26,19 @@ from indexer.cli import (
 )
 from indexer.cli.terminal import say
 from indexer.errors import IndexerError, UsageError
+from indexer.fields import option_name
+
+
+class _Command(TyperCommand):
+    """Refuses an option that is given twice, where the second would silently replace the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:  # noqa: ANN401
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and isinstance(option, TyperOption) and not option.multiple:
+                ctx.fail(f"{option.opts[0]} is given more than once. Give it once.")
+        return super().parse_args(ctx, args)
+
 
 app = typer.Typer(
     add_completion=False,
@@ -33,7 +51,7 @@ for command in (
     *(scan.scan, query.query, sample.sample, stats.stats, export.export, serve.serve),
     *(problems.problems, prune.prune, inspect.inspect, evaluate.evaluate),
 ):
-    app.command()(command)
+    app.command(cls=_Command)(command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -53,6 +71,13 @@ def _root(
     """Find the faces in a photo library, and search them by the way that they point."""
 
 
+def _with_options(message: str) -> str:
+    """The message, with each of Python's arguments that it names spelt as the option for it."""
+    commands = (each.callback for each in app.registered_commands if each.callback)
+    known = {name for command in commands for name in signature(command).parameters}
+    return re.sub(r"`(\w+)`", lambda m: option_name(m[1]) if m[1] in known else m[0], message)
+
+
 def run(program: typer.Typer) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # File names go out as the bytes that they are. UTF-8 is ASCII with a degree sign.
@@ -61,7 +86,7 @@ def run(program: typer.Typer) -> None:
     try:
         program()
     except (IndexerError, OSError) as error:
-        say(f"Error: {error}")
+        say(f"Error: {_with_options(str(error))}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except ImportError as error:
         if isinstance(error.__cause__, KeyboardInterrupt):  # Ctrl-C, as ONNX Runtime was loading
@@ -72,6 +97,7 @@ def run(program: typer.Typer) -> None:
 def main() -> None:
     # Collecting garbage among the imports, and again at the exit, is a fifth of a short command.
     gc.set_threshold(50_000)
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # about odd metadata, and large photos
     try:
         run(app)
     finally:

@@ -12,13 +12,13 @@ if TYPE_CHECKING:
 SHORTFALLS_SHOWN = 12
 
 
-def with_example_read(order: Group) -> Group:
+def with_example_read(index: "Index", filters: Group, order: Group) -> Group:
     """`order`, with its example photo replaced by the pose in it, which is announced."""
     from indexer.retrieval import examples
 
     if order["like"] is None or order["near"] is not None:
         return order
-    found = examples.example_faces(order["like"])
+    found = examples.example_faces(order["like"], index.example_settings(order["like"], **filters))
     number = examples.pick(found, order["face"])
     near = examples.pose_of(found[number - 1])
     others = "" if len(found) == 1 else f" (face {number} of {len(found)}; --face N picks another)"

@@ -1,7 +1,6 @@
 """`indexer export`"""
 
 from collections.abc import Iterable
-from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,7 +11,7 @@ from indexer.cli.filters import Group, with_groups
 from indexer.cli.options import Db, Match, Seed
 from indexer.cli.terminal import counted, say
 from indexer.errors import IndexerError, UsageError
-from indexer.records import IndexedFace
+from indexer.records import IndexedFace, IndexedPhoto
 
 
 @with_groups
@@ -53,19 +52,14 @@ def export(
         raise UsageError("--sample chooses its own faces: drop --like, --near, --sort and --limit.")
     if (match or seed) and not sample:
         raise UsageError("--match and --seed shape a sample, so they need --sample N.")
-    selection = Selection.of(filters)
+    Selection.of(filters)  # first, so that a mistake is named even with no index
     with Index(db) as index:
-        order = with_example_read(order)
-        chosen: Iterable[IndexedFace | Path]
+        order = with_example_read(index, filters, order)
+        chosen: Iterable[IndexedFace | IndexedPhoto]
         if sample:
             report_sample(chosen := index.sample(sample, seed=seed, match=match, **filters), sample)
-        elif selection.faceless:
-            chosen = index.paths(**filters, **order)
         else:
-            chosen = index.query(**filters, **order)
-            if selection.takes_faceless and kind != "crops" and not order["near"]:
-                faceless = index.paths(**dict[str, Any](filters, faces=0))
-                chosen = islice(chain(chosen, faceless), order["limit"])
+            chosen = index.rows(by_photo=kind != "crops", **filters, **order)
         shown: Iterable[Any] = tqdm(chosen, "Exporting", leave=False, disable=None)
         margin = MARGIN if margin is None else margin
         done = exporting.export(shown, folder, kind=kind, size=size, margin=margin)

@@ -7,6 +7,8 @@ from typing import Annotated, Any, TypeAlias
 
 from typer import Option
 
+from indexer.fields import FILTERS, SORT_KEYS, Filter, option_name
+
 Group: TypeAlias = dict[str, Any]  # the values of a group of options, by name
 
 
@@ -14,37 +16,24 @@ def _option(kind: object, metavar: str, text: str) -> tuple[object, None]:
     return Annotated[kind, Option(metavar=metavar, help=text)], None
 
 
-def _flag(name: str, text: str) -> tuple[object, bool]:
-    return Annotated[bool, Option(name, help=text)], False
+def _filter(declared: Filter) -> tuple[object, object]:
+    if declared.metavar is None:
+        return Annotated[bool, Option(option_name(declared.name), help=declared.help)], False
+    if declared.repeatable:
+        return _option(list[str] | None, declared.metavar, f"{declared.help} Repeat it for either.")
+    return _option(declared.type | None, declared.metavar, declared.help)
 
 
 GROUPS: dict[str, dict[str, tuple[object, object]]] = {
-    "filters": {
-        "yaw": _option(str | None, "A..B", "Positive to the image's right."),
-        "pitch": _option(str | None, "A..B", "Positive up."),
-        "roll": _option(str | None, "A..B", "Positive clockwise."),
-        "pose": _option(
-            str | None,
-            "NAME",
-            "frontal, three-quarter or profile, each also -left or -right; up; down; passport.",
-        ),
-        "mirror": _flag("--mirror", "Also faces whose mirror image matches."),
-        "max_uncertainty": _option(float | None, "DEG", "Leave out faces whose pose is less sure."),
-        "min_size": _option(float | None, "PX", "Leave out faces whose longer side is less."),
-        "under": _option(str | None, "DIR", "Only photos in this folder."),
-        "faces": _option(str | None, "A..B", "Faces in the photo. 0 lists the photos with none."),
-        "missing": _flag("--missing", "The photos that are gone, in place of the others."),
-    },
+    "filters": {name: _filter(declared) for name, declared in FILTERS.items()},
     "order": {
         "like": _option(str | None, "IMAGE", "Nearest first to the pose of a face in this photo."),
         "face": _option(
-            int | None, "N", "Which of its faces, from the left. Default: the largest."
+            int | None, "N", "Which of its faces, from the left. Default: the largest with a pose."
         ),
         "near": _option(str | None, "YAW,PITCH[,ROLL]", "Nearest first to this pose."),
-        "sort": _option(
-            str | None, "KEY", "path, yaw, pitch, roll, uncertainty, score or size; -KEY reverses."
-        ),
-        "limit": _option(int | None, "N", "The most rows."),
+        "sort": _option(str | None, "KEY", f"{', '.join(SORT_KEYS)}; -KEY reverses."),
+        "limit": _option(int | None, "N", "At most this many rows."),
     },
 }
 

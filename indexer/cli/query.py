@@ -26,12 +26,11 @@ def query(
 
     form = chosen_format(form, print0)
     # First, so that a mistake is named even with no index.
-    faceless = Selection.of(filters).faceless
+    no_angles_to_show = Selection.of(filters).only_faceless
     with Index(db) as index:
-        order = with_example_read(order)
-        if form == "paths" or (faceless and form == "table"):
+        order = with_example_read(index, filters, order)
+        if form == "paths" or (form == "table" and no_angles_to_show):
             count = write_paths(index.paths(**filters, **order), print0)
         else:
-            found = (index.paths if faceless else index.query)(**filters, **order)
-            count = ROW_WRITERS[form](row_of(each) for each in found)
+            count = ROW_WRITERS[form](map(row_of, index.rows(**filters, **order)))
         advise(index, count, filters, order)

@@ -1,15 +1,21 @@
 """`indexer scan`"""
 
 import logging
-import os
+import shlex
 import sys
+from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from indexer.analysis.settings import DEFAULT_METHOD
-from indexer.cli.options import Db, MethodOption, MinFace, Models, ShapeFile, Workers
+from indexer.analysis.settings import Method
+from indexer.cli.options import Db, MinFace, Models, ShapeFile, Workers
+from indexer.cli.prune import report_away
 from indexer.cli.terminal import counted, say
+from indexer.fields import option_name
+from indexer.paths import Speller
+from indexer.records import ScanOptions
 from indexer.scanning.summary import Summary
 
 PROBLEMS_SHOWN = 10
@@ -18,11 +24,16 @@ PROBLEMS_SHOWN = 10
 def scan(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Folders or photos.")],
     db: Db = None,
-    method: MethodOption = DEFAULT_METHOD,
+    method: Annotated[
+        Method | None, typer.Option(help="How angles are read. Default: net.")
+    ] = None,
     workers: Workers = None,
     min_face: MinFace = None,
     models: Models = None,
     shape_model: ShapeFile = None,
+    defaults: Annotated[
+        bool, typer.Option("--defaults", help="Forget the options that PATH remembers.")
+    ] = False,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Analyse on this Dask cluster's workers.")
     ] = None,
@@ -30,7 +41,7 @@ def scan(
         bool,
         typer.Option(
             "--force",
-            help="Mark photos as missing even if their folder is absent, empty or unreadable.",
+            help="Mark photos as missing even if their drive seems away.",
         ),
     ] = False,
     progress: Annotated[
@@ -38,6 +49,8 @@ def scan(
     ] = None,
 ) -> None:
     """Index the faces in new and changed photos.
+
+    Each PATH remembers its --method, --min-face, --models and --shape-model for later scans.
 
     Example: indexer scan ~/Pictures
     """
@@ -53,6 +66,7 @@ def scan(
             min_face=min_face,
             models=models,
             shape_model=shape_model,
+            defaults=defaults,
             scheduler=scheduler,
             force=force,
             progress=sys.stderr.isatty() if progress is None else progress,
@@ -62,7 +76,8 @@ def scan(
         sys.exit(130)
     _report(summary)
     # A job that was told to scan a drive, and could not, has failed.
-    if {str(folder.path) for folder in summary.away} & {*map(os.path.realpath, paths)}:
+    unreached = {str(folder.path) for folder in summary.away if folder.retryable}
+    if unreached and unreached & {*map(Speller().real_path, paths)}:
         sys.exit(1)
 
 
@@ -73,14 +88,18 @@ def _report(summary: Summary) -> None:
         more = summary.unreadable - PROBLEMS_SHOWN
         say(f"... and {more:,} more. `indexer problems` lists the files.")
     for folder in summary.away:
+        report_away(folder)
+    _report_options(summary.options)
+    if summary.small_faces:
         say(
-            f"{folder.path} {folder.cause}, so nothing under it was changed: its drive may be "
-            "away. If its photos are gone for good, add --force."
+            f"{counted(summary.small_faces, 'face')} left out as too small. "
+            "A lower --min-face takes them in."
         )
     others = {
         "known by their content": summary.recognised,
         "now missing": summary.missing,
         "not supported (RAW or video)": summary.unsupported,
+        "passed over as indexer's own output": summary.own_output,
     }
     say(
         f"{counted(summary.photos, 'photo')} analysed, {counted(summary.faces, 'face')} "
@@ -88,3 +107,19 @@ def _report(summary: Summary) -> None:
         + "".join(f"{count:,} {what}, " for what, count in others.items() if count)
         + f"{summary.unreadable:,} unreadable, in {summary.seconds:.1f} s"
     )
+
+
+def _report_options(by_root: dict[Path, ScanOptions]) -> None:
+    """Name each choice of options that is not the default, with the roots that have it."""
+    roots: dict[ScanOptions, list[Path]] = {}
+    for root, options in by_root.items():
+        roots.setdefault(options, []).append(root)
+    for options, (first, *others) in roots.items():
+        words = [
+            f"{option_name(name)} {f'{value:g}' if name == 'min_face' else shlex.quote(value)}"
+            for name, value in asdict(options).items()
+            if value is not None
+        ]
+        if words:
+            more = f" and {counted(len(others), 'other path')}" if others else ""
+            say(f"Options for {first}{more}: {' '.join(words)} (remembered until --defaults)")

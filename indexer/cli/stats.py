@@ -60,15 +60,15 @@ def _lines(found: "Stats") -> Iterator[str]:
         return
     yield ", ".join(f"{name} {count:,}" for name, count in found.poses.items())
     yield "\npitch \\ yaw" + "".join(f"{yaw:>5}" for yaw in YAWS)
-    most = max(found.coverage.values())
+    peak = max(found.coverage.values())
     for pitch in shown_pitches(found.coverage):
         counts = (found.coverage.get(Bin(yaw, pitch), 0) for yaw in YAWS)
-        cells = (_shaded(f"{short_count(n) if n else '.':>5}", n, most) for n in counts)
+        cells = (_shaded(f"{short_count(n) if n else '.':>5}", n, peak) for n in counts)
         yield f"{'none' if pitch is None else pitch:>10} " + "".join(cells)
 
 
-def _shaded(text: str, count: int, most: int) -> str:
+def _shaded(text: str, count: int, peak: int) -> str:
     if not count or os.environ.get("NO_COLOR"):
         return text
-    level = round(math.log(count) / math.log(most + 1) * (len(SHADES) - 1))
+    level = round(math.log(count) / math.log(peak + 1) * (len(SHADES) - 1))
     return typer.style(text, fg="black" if level > 4 else "bright_white", bg=SHADES[level])

@@ -4,10 +4,12 @@ A search lists the cells that it touches, and reads a range of roll from each.
 """
 
 import math
+from typing import Any
 
 from indexer.index.ranges import Bounds
-from indexer.index.schema import QUATERNION
+from indexer.index.schema import QUATERNION, UPRIGHT_ANGLES
 from indexer.pose.quaternion import quaternion
+from indexer.pose.upright import righted
 
 SIDE = 5  # degrees. Smaller cells waste less on a narrow search, and make a wide one list more.
 LAST_COLUMN, LAST_ROW = 180 // SIDE, 90 // SIDE  # either way from the cell that is centred on zero
@@ -27,21 +29,30 @@ def cell_of(yaw: float | None, pitch: float | None) -> int:
 
 
 def centre(cell: int) -> tuple[int | None, int | None]:
-    """Its yaw and its pitch."""
+    """The yaw and the pitch at the middle of a cell."""
     yaw, pitch = (None if n - 50 == NO_ANGLE else (n - 50) * SIDE for n in divmod(cell, 100))
     return yaw, pitch
 
 
-def search_columns(yaw: float | None, pitch: float | None, roll: float | None) -> dict[str, object]:
-    """What is stored beside a face's angles."""
-    turn = (
-        [None] * 4 if yaw is None or pitch is None or roll is None else quaternion(yaw, pitch, roll)
-    )
-    return dict(zip(QUATERNION, turn, strict=True), cell=cell_of(yaw, pitch))
+def upright_cell_of(yaw: float | None, pitch: float | None, roll: float | None) -> int:
+    """The cell of a face on the map: after the quarter turn that rights it, if it needs one."""
+    columns = search_columns(yaw, pitch, roll)
+    return columns["upright_cell"] or columns["cell"]
+
+
+def search_columns(yaw: float | None, pitch: float | None, roll: float | None) -> dict[str, Any]:
+    """The values that are stored beside a face's angles, so that they can be searched."""
+    columns: dict[str, Any] = dict.fromkeys((*QUATERNION, *UPRIGHT_ANGLES, "upright_cell"))
+    if yaw is not None and pitch is not None and roll is not None:
+        columns.update(zip(QUATERNION, quaternion(yaw, pitch, roll), strict=True))
+        if upright := righted(yaw, pitch, roll):
+            columns.update(zip(UPRIGHT_ANGLES, upright, strict=True))
+            columns["upright_cell"] = cell_of(upright[0], upright[1])
+    return columns | {"cell": cell_of(yaw, pitch)}
 
 
 def cells_within(yaw: Bounds | None, pitch: Bounds | None) -> set[int]:
-    """Those that can hold a face in these ranges. None takes in the faces that lack the angle."""
+    """The cells that can hold a face in these ranges. None also takes in faces with no angle."""
     rows = _steps(pitch, LAST_ROW)
     return {_number(column, row) for column in _steps(yaw, LAST_COLUMN) for row in rows}
 

@@ -1,9 +1,9 @@
 """Opens an index, brings its tables up to date, and hands out transactions."""
 
-import sqlite3
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,24 +14,24 @@ from sqlalchemy import (
     Row,
     Select,
     create_engine,
-    event,
     func,
     inspect,
     select,
     text,
 )
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import DBAPIError
 
 from indexer.errors import IndexerError, MissingExtraError, NoIndexError
-from indexer.index.location import locate
+from indexer.index import sqlite_file
+from indexer.index.location import default_file, locate
 from indexer.index.schema import REVISION, VERSION_TABLE, metadata
+from indexer.index.sqlite_file import LOCK_WAIT_SECONDS
 from indexer.records import StrPath
 from indexer.shipped import shipped
 
 Query: TypeAlias = "Select[*tuple[Any, ...]]"
 
-FIRST_ROWS, LATER_ROWS = 100, 2000
-LOCK_WAIT_SECONDS = 60
+FIRST_ROWS, MAX_ROWS = 128, 2048  # in a batch: each has twice as many as the last
 CONNECT_SECONDS = 10
 WRITE_LOCK = int.from_bytes(b"indexer")  # the number of our advisory lock on Postgres
 # What to do about each of SQLite's faults, by the start of its name.
@@ -40,7 +40,7 @@ ADVICE = {
     "SQLITE_IOERR": "The disk may be full or failing. What was written is kept.",
     "SQLITE_CORRUPT": "The index is damaged. Restore it, or move it away and scan again.",
     "SQLITE_NOTADB": "It is not an index, or it is damaged, and it was left as it is.",
-    "SQLITE_READONLY": "Even a query must be able to write to its folder. Try a copy of it.",
+    "SQLITE_READONLY": "The files beside it that end in -wal and -shm must be writable too.",
     "SQLITE_BUSY": "Another program is holding it. Try again when that is done.",
 }
 
@@ -49,6 +49,9 @@ class Database:
     def __init__(self, db: StrPath | None, create: bool) -> None:
         place = locate(db)
         self.name = str(place if isinstance(place, Path) else place.set(query={}))  # no password
+        self._is_read_only = False
+        self._read_only_file: Path | None = None  # unless a copy is read in its place
+        self._scratch = ExitStack()
         self._engine = (
             self._sqlite(place, create) if isinstance(place, Path) else self._server(place)
         )
@@ -57,21 +60,29 @@ class Database:
                 revision = self._revision(connection)
             if revision is None and not create:
                 raise self._absent()
+            if revision not in (None, REVISION):
+                self._migrate(revision)
+            if isinstance(place, Path) and not self._read_only_file:
+                with self.reading() as connection:  # only now is the file known to be ours
+                    sqlite_file.use_wal(connection)
             if revision is None:
-                revision = self._create()
-            if revision != REVISION:
-                self._migrate()
+                self._create()
         except BaseException:
             self.close()
             raise
 
     def close(self) -> None:
         self._engine.dispose()
+        self._scratch.close()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
+        file = self._read_only_file
         try:
-            with self._engine.connect() as connection:
+            with (
+                sqlite_file.checked_for_changes(file) if file else nullcontext(),
+                self._engine.connect() as connection,
+            ):
                 yield connection
         except DBAPIError as error:
             cause = " ".join(str(error.orig).split()).rstrip(".")
@@ -83,46 +94,70 @@ class Database:
     @contextmanager
     def writing(self, patience: float = LOCK_WAIT_SECONDS) -> Iterator[Connection]:
         """One transaction. It takes the write lock at once, so writers queue up."""
+        if self._is_read_only:
+            raise IndexerError(f"The index {self.name} is read-only, or its folder is.")
+        with self._transaction(patience) as connection:
+            yield connection
+
+    @contextmanager
+    def _transaction(self, patience: float = LOCK_WAIT_SECONDS) -> Iterator[Connection]:
         with self.reading() as connection:
             if connection.dialect.name == "sqlite":
-                _lock_sqlite(connection, patience)
+                sqlite_file.lock_for_writing(connection, patience)
             else:
                 connection.exec_driver_sql(f"SET LOCAL lock_timeout = {round(1000 * patience)}")
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})")
             yield connection
             connection.commit()
 
+    def fetch(
+        self, query: Query, parameters: Mapping[str, Any] | None = None
+    ) -> "Sequence[Row[*tuple[Any, ...]]]":
+        """All the query's rows at once, so that no transaction is left open."""
+        with self.reading() as connection:
+            return connection.execute(query, parameters).all()
+
     def rows(self, query: Query) -> "Iterator[Row[*tuple[Any, ...]]]":
-        """As they come, in constant memory. The first batch is small, so that it comes at once."""
+        """The query's rows, in constant memory. The first batch is small, so it comes at once."""
         with self.reading() as connection:
             streams = query.get_execution_options().get("stream_results", True)
             result = connection.execute(query.execution_options(stream_results=streams))
-            size = FIRST_ROWS
-            while batch := result.fetchmany(size):
+            batch = result.fetchmany(size := FIRST_ROWS)
+            if len(batch) == size and connection.dialect.name == "postgresql":
+                # The cursor stays open for as long as its reader takes, which may be an export.
+                connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+            while len(batch) == size:
                 yield from batch
-                size = LATER_ROWS
+                batch = result.fetchmany(size := min(2 * size, MAX_ROWS))
+            result.close()
+        yield from batch
 
-    def count(self, query: Query, most: int | None = None) -> int:
-        """Its rows, but no more than `most`."""
-        with self.reading() as connection:
-            counting = select(func.count()).select_from(query.limit(most).subquery())
-            return connection.execute(counting).scalar_one()
+    def count(self, query: Query, limit: int | None = None) -> int:
+        """The number of the query's rows, counted no further than `limit`."""
+        return self.fetch(select(func.count()).select_from(query.limit(limit).subquery()))[0][0]
+
+    def exists(self, query: Query) -> bool:
+        return bool(self.fetch(query.limit(1)))
 
     def _absent(self) -> IndexerError:
         return NoIndexError(f"There is no index at {self.name}. Run `indexer scan FOLDER` first.")
 
     def _sqlite(self, file: Path, create: bool) -> Engine:
-        if not file.exists():
+        if not os.path.exists(file):
             if not create:
                 raise self._absent()
             try:
                 file.parent.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise IndexerError(f"Can't create the index {file}: {error.strerror}") from error
-        url = URL.create("sqlite", database=str(file))
-        engine = create_engine(url, connect_args={"timeout": LOCK_WAIT_SECONDS}, max_overflow=-1)
-        event.listen(engine, "connect", _prepare_sqlite)
-        return engine
+        if file == default_file():  # it lists the user's photos, so it is for that user alone
+            with suppress(OSError):  # on a read-only mount
+                file.parent.chmod(0o700)
+        file = file.resolve()  # SQLite keeps its log beside the file, not beside a link to it
+        if file.exists() and not sqlite_file.is_writable(file):
+            self._is_read_only, self._read_only_file = True, file
+            return sqlite_file.read_only_engine(file)
+        return sqlite_file.writable_engine(file)
 
     def _server(self, url: URL) -> Engine:
         query = {"connect_timeout": str(CONNECT_SECONDS), **url.query, "client_encoding": "utf8"}
@@ -148,19 +183,19 @@ class Database:
             )
         return None
 
-    def _create(self) -> str:
-        """Without Alembic, which takes longer to load than a small scan takes to run."""
+    def _create(self) -> None:
+        """Create the tables without Alembic, which loads more slowly than a small scan runs."""
         with self.writing() as connection:
-            if revision := self._revision(connection):  # another scan was first
-                return revision
+            if self._revision(connection):  # another scan was first
+                return
             metadata.create_all(connection, checkfirst=False)
             connection.exec_driver_sql(
                 f"CREATE TABLE {VERSION_TABLE} (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"
             )
             connection.exec_driver_sql(f"INSERT INTO {VERSION_TABLE} VALUES ('{REVISION}')")
-        return REVISION
 
-    def _migrate(self) -> None:
+    def _migrate(self, revision: str) -> None:
+        """Upgrade the tables in one transaction. Of a read-only file, upgrade a passing copy."""
         from alembic import command
         from alembic.config import Config
         from alembic.script import ScriptDirectory
@@ -168,32 +203,12 @@ class Database:
         config = Config()
         config.set_main_option("script_location", str(shipped("migrations")).replace("%", "%%"))
         known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-        with self.writing() as connection:
-            if self._revision(connection) not in known:
-                raise IndexerError(f"{self.name} is from a newer indexer. Upgrade to open it.")
+        if revision not in known:
+            raise IndexerError(f"{self.name} is from a newer indexer. Upgrade to open it.")
+        if self._read_only_file:
+            copy = Path(self._scratch.enter_context(tempfile.TemporaryDirectory()), "index.db")
+            sqlite_file.copy_read_only(self._read_only_file, copy)
+            self._engine, self._read_only_file = sqlite_file.writable_engine(copy), None
+        with self._transaction() as connection:
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
-
-
-def _lock_sqlite(connection: Connection, patience: float) -> None:
-    """In short waits, for Ctrl-C can't end one that SQLite makes."""
-    deadline = time.monotonic() + patience
-    connection.exec_driver_sql("PRAGMA busy_timeout = 200")
-    while True:
-        try:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            break
-        except OperationalError as error:
-            if "locked" not in str(error.orig) or time.monotonic() > deadline:
-                raise
-    connection.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * LOCK_WAIT_SECONDS}")
-
-
-def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA synchronous = NORMAL")
-    # WAL lets queries run during a scan. The file keeps the mode, so only a new one is switched,
-    # and another program's is left as it is. If the file is locked, another scan is switching it.
-    if connection.execute("PRAGMA page_count").fetchone() == (0,):
-        with suppress(sqlite3.OperationalError):
-            connection.execute("PRAGMA journal_mode = WAL")

@@ -1,134 +1,125 @@
-"""What the index knows of files and folders: the questions that a scan and a prune ask of it."""
+"""What the index knows of files: the questions that a scan and a prune ask of it.
+
+No transaction stays open between two questions, for the disk may be slow to answer in between.
+"""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
 
-from sqlalchemy import bindparam, delete, exists, insert, select
+from sqlalchemy import bindparam, or_, select
 
-from indexer.index.database import Database
-from indexer.index.rows import FACE_COLUMNS, at_or_inside, face_values, storable
-from indexer.index.schema import faces, photos, recipes, roots, unreachable
-from indexer.records import Analysis, Face, PhotoFile, Problem
+from indexer.index.database import Database, Query
+from indexer.index.places import at_or_inside, inside_range
+from indexer.index.rows import FACE_COLUMNS, MEDIA_FIELDS, AnyRow, batches, face_of
+from indexer.index.schema import faces, files, media, recipes
+from indexer.records import Analysis
 
-T = TypeVar("T")
-BATCH = 500  # values in one statement
-
-_BY_DIGEST = photos.c.digest == bindparam("digest")
-_ANALYSED = select(photos).where(_BY_DIGEST, ~photos.c.retry).limit(1)
-_ANALYSED = _ANALYSED.where(photos.c.recipe_id == bindparam("recipe"))
-_FACES = select(*FACE_COLUMNS).select_from(faces.join(photos).join(recipes)).order_by(faces.c.id)
-_FACES = _FACES.where(photos.c.id == bindparam("id"), _BY_DIGEST)
-_COPIES = select(photos.c.path).where(_BY_DIGEST, ~photos.c.missing)
+# Raise this when the decoders learn to read what they could not. Scans then try the files that
+# were found damaged again, and no others.
+DECODER_VERSION = 1
+PAGE = 2000  # files that are listed at a time
+IS_CURRENT = or_(media.c.width.is_not(None), media.c.decoder_version == DECODER_VERSION)
 
 
-def batches(items: Iterable[T]) -> Iterator[list[T]]:
-    rest = iter(items)
-    while some := list(islice(rest, BATCH)):
-        yield some
+@dataclass(slots=True)
+class KnownFile:
+    """A row of `files`, with the digest of its content."""
+
+    id: int
+    path: str
+    size: int
+    stamp: int
+    modified: int | None
+    spot_digest: bytes | None
+    unverified_since: int | None
+    missing: bool
+    other_drive: bool
+    problem: str | None
+    digest: bytes | None
+    recipe_id: int | None  # None unless its analysis is current
+
+
+_KNOWN = select(
+    *(files.c[name] if name in files.c else media.c[name] for name in KnownFile.__annotations__)
+).select_from(files.outerjoin(media, (media.c.id == files.c.media_id) & IS_CURRENT))
+_AT_PATHS = _KNOWN.where(files.c.path.in_(bindparam("paths")))
+_BY_DIGEST = media.c.digest == bindparam("digest")
+_READABLE = select(media).where(_BY_DIGEST, media.c.width.is_not(None))
+_ANALYSED = _READABLE.where(media.c.recipe_id == bindparam("recipe")).limit(1)
+_FACES = select(*FACE_COLUMNS).select_from(faces.join(media).join(recipes))
+_FACES = _FACES.where(media.c.id == bindparam("id")).order_by(faces.c.id)
+_COPIES = select(files.c.path, files.c.other_drive).join(media).where(_BY_DIGEST, ~files.c.missing)
 
 
 class FileCatalog:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def outdated(self, files: Iterable[PhotoFile], recipe: int, seen: set[int]) -> list[PhotoFile]:
-        """The files that this recipe has not analysed as they are now.
+    def at_paths(self, paths: list[str]) -> dict[str, KnownFile]:
+        """The files that the index holds among a batch of paths."""
+        rows = self._database.fetch(_AT_PATHS, {"paths": [*map(os.fsencode, paths)]})
+        return {file.path: file for file in _known_files(rows)}
 
-        The ids of all the files' rows are added to `seen`.
-        """
-        current = (photos.c.recipe_id == recipe) & ~photos.c.retry & ~photos.c.missing
-        query = select(photos.c.id, photos.c.path, photos.c.size, photos.c.stamp, current)
-        query = query.where(photos.c.path.in_(bindparam("paths")))
-        outdated: list[PhotoFile] = []
-        with self._database.reading() as connection:
-            for batch in batches(files):
-                some = {os.fsencode(file.path): file for file in batch}
-                rows = connection.execute(query, {"paths": list(some)}).all()
-                for row_id, path, size, stamp, is_current in rows:
-                    seen.add(row_id)
-                    if is_current and (file := some[path]).stamp == stamp and file.size == size:
-                        del some[path]
-                outdated += some.values()
-        return outdated
-
-    def known_sizes(self, sizes: Iterable[int]) -> set[int]:
-        """Those of `sizes` that a photo of known content has."""
-        query = select(photos.c.size).distinct().where(photos.c.digest.is_not(None))
-        with self._database.reading() as connection:
-            return {
-                size
-                for some in batches(sizes)
-                for size in connection.scalars(query.where(photos.c.size.in_(some)))
-            }
-
-    def recall(self, digest: bytes, recipe: int) -> Analysis | None:
-        """What this recipe found in a file with this content."""
-        with self._database.reading() as connection:
-            photo = connection.execute(_ANALYSED, {"digest": digest, "recipe": recipe}).first()
-            if photo is None:
-                return None
-            rows = connection.execute(_FACES, {"id": photo.id, "digest": digest})
-            found = tuple(Face(*face_values(row)) for row in rows)
-        if len(found) != photo.face_count:  # another scan has just replaced it
-            return None
-        return Analysis(photo.width, photo.height, found, digest, photo.problem)
-
-    def copies(self, digest: bytes) -> list[str]:
-        """The paths that hold this content, as far as the index knows."""
-        with self._database.reading() as connection:
-            return [*map(os.fsdecode, connection.scalars(_COPIES, {"digest": digest}))]
+    def under(self, place: str | None, skipped_ids: Container[int] = ()) -> Iterator[KnownFile]:
+        """The files at or under `place`, or all of them, by path."""
+        start = None
+        while page := self._database.fetch(_page(place, start)):
+            for some in batches(row.path for row in page if row.id not in skipped_ids):
+                rows = self._database.fetch(_AT_PATHS.order_by(files.c.path), {"paths": some})
+                yield from _known_files(rows)
+            if len(page) < PAGE:
+                return
+            start = page[-1].path + b"\0"  # the least path after it
 
     def holds(self, place: str) -> bool:
-        return (
-            self._database.count(select(photos.c.id).where(at_or_inside(photos.c.path, place)), 1)
-            > 0
-        )
+        return self._database.exists(select(files.c.id).where(at_or_inside(files.c.path, place)))
 
-    def unseen(self, place: str, seen: set[int]) -> Iterator[str]:
-        """The photos at or under `place` that are neither in `seen` nor marked as missing."""
-        query = select(photos.c.id, photos.c.path).order_by(photos.c.path)
-        query = query.where(at_or_inside(photos.c.path, place), ~photos.c.missing)
-        return (os.fsdecode(path) for n, path in self._database.rows(query) if n not in seen)
+    def count_under(self, place: str) -> int:
+        return self._database.count(select(files.c.id).where(at_or_inside(files.c.path, place)))
 
-    def everything(self) -> Iterator[tuple[str, bool, bytes | None]]:
-        """Each photo's path, whether it is marked as missing, and its digest."""
-        query = select(photos.c.path, photos.c.missing, photos.c.digest).order_by(photos.c.path)
-        return (
-            (os.fsdecode(row.path), row.missing, row.digest) for row in self._database.rows(query)
-        )
+    def known_sizes(self, sizes: Iterable[int]) -> set[int]:
+        """The sizes, among these, that a file of known content has."""
+        query = select(files.c.size).distinct().join(media).where(media.c.digest.is_not(None))
+        return {
+            row.size
+            for some in batches(sizes)
+            for row in self._database.fetch(query.where(files.c.size.in_(some)))
+        }
 
-    def forget(self, paths: list[str]) -> None:
-        """Delete these photos and their faces, and any root that is then left with no photo."""
-        with self._database.writing() as connection:
-            for some in batches(map(os.fsencode, paths)):
-                connection.execute(delete(photos).where(photos.c.path.in_(some)))
-            for root in connection.scalars(select(roots.c.path)).all():
-                held = exists().where(at_or_inside(photos.c.path, os.fsdecode(root)))
-                connection.execute(delete(roots).where(roots.c.path == root, ~held))
+    def recall(self, digest: bytes, recipe_id: int) -> Analysis | None:
+        """What this recipe found in a file with this content, if it could read it."""
+        with self._database.reading() as connection:
+            row = connection.execute(_ANALYSED, {"digest": digest, "recipe": recipe_id}).first()
+            if row is None:
+                return None
+            found = tuple(map(face_of, connection.execute(_FACES, {"id": row.id})))
+        if len(found) != row.face_count:  # another scan has just deleted it
+            return None
+        values = {name: getattr(row, name) for name in MEDIA_FIELDS if name != "face_count"}
+        return Analysis(faces=found, digest=digest, flaw=row.problem, **values)
 
-    def roots(self) -> dict[str, str | None]:
-        """Each root, and the mount point of the drive that it was on."""
-        rows = self._database.rows(select(roots))
-        return {os.fsdecode(path): os.fsdecode(mount) for path, mount in rows}
+    def was_readable(self, digest: bytes) -> bool:
+        """Whether this content has ever been decoded."""
+        return bool(self._database.fetch(_READABLE.limit(1), {"digest": digest}))
 
-    def note_walk(
-        self, places: list[str], now: Mapping[str, str | None], faults: list[Problem]
-    ) -> None:
-        """Record its roots, and what it could not read in place of what the last walk could not."""
-        with self._database.writing() as connection:
-            stored = {row.path: row.mount for row in connection.execute(select(roots))}
-            for root, drive in now.items():
-                path, mount = os.fsencode(root), os.fsencode(drive or "")
-                if stored.get(path) != mount:
-                    connection.execute(delete(roots).filter_by(path=path))
-                    connection.execute(insert(roots).values(path=path, mount=mount))
-            if connection.scalar(select(unreachable.c.path).limit(1)):
-                for place in [*places, *(str(fault.path) for fault in faults)]:
-                    connection.execute(
-                        delete(unreachable).where(at_or_inside(unreachable.c.path, place))
-                    )
-            if faults:
-                rows = [{"path": bytes(f.path), "problem": storable(f.cause)} for f in faults]
-                connection.execute(insert(unreachable), rows)
+    def copies(self, digest: bytes) -> dict[str, bool]:
+        """The paths known to hold this content, and whether each is on a drive since replaced."""
+        rows = self._database.fetch(_COPIES, {"digest": digest})
+        return {os.fsdecode(row.path): row.other_drive for row in rows}
+
+
+def _page(place: str | None, start: bytes | None) -> Query:
+    query = select(files.c.id, files.c.path).order_by(files.c.path).limit(PAGE)
+    if start is None:
+        return query if place is None else query.where(at_or_inside(files.c.path, place))
+    # With two lower bounds, SQLite may seek to the first, and so read every page before this one.
+    query = query.where(files.c.path >= start)
+    return query if place is None else query.where(files.c.path < inside_range(place)[1])
+
+
+def _known_files(rows: Iterable[AnyRow]) -> Iterator[KnownFile]:
+    for row in rows:
+        file = KnownFile(*row)  # the query's columns are made from the class's own fields
+        file.path = os.fsdecode(file.path)
+        yield file

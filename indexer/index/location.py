@@ -13,10 +13,14 @@ from indexer.errors import UsageError
 from indexer.records import StrPath
 
 
+def default_file() -> Path:
+    return user_data_path("indexer", False) / "index.db"
+
+
 def locate(db: StrPath | None) -> Path | URL:
     """A SQLite file or a server: `db`, else `INDEXER_DB`, else a file in the user's data folder."""
     if db is None:
-        db = os.environ.get("INDEXER_DB") or user_data_path("indexer", False) / "index.db"
+        db = os.environ.get("INDEXER_DB") or default_file()
     place = os.fspath(db)
     if re.search(r"://|^postgres(ql)?(\+\w+)?(:|//)|\bpassword\s*=", place, re.IGNORECASE):
         url = _url(place)
@@ -30,7 +34,7 @@ def locate(db: StrPath | None) -> Path | URL:
 
 
 def _url(text: str) -> URL:
-    """No message repeats the text, since it may hold a password."""
+    """The URL in the text. No message repeats the text, since it may hold a password."""
     malformed = UsageError(
         "The index's URL is malformed. Write postgresql://USER:PASSWORD@HOST/DATABASE, with %40 "
         "for any other @, and %3F for a ? in the password."

@@ -5,18 +5,19 @@ It reads the pose index in widening shells around that rotation, each sorted by 
 
 import heapq
 import math
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, false, func, literal, select, true
+from sqlalchemy import ColumnElement, func, literal, select, true
 
-from indexer.index.database import Database
+from indexer.index.database import Database, Query
 from indexer.index.filters import Selection
-from indexer.index.queries import indexed_face, select_faces
+from indexer.index.queries import SELECT_FACES
 from indexer.index.ranges import Bounds
-from indexer.index.regions import Box, cells_of, filed_in, within
-from indexer.index.schema import QUATERNION, faces, photos
+from indexer.index.regions import Box, Region, cells_of, filed_in, turned_within, within
+from indexer.index.rows import indexed_face
+from indexer.index.schema import QUATERNION, TURNED, faces, files
 from indexer.pose.quaternion import quaternion
 from indexer.records import IndexedFace
 
@@ -33,18 +34,22 @@ SLACK = 1e-6  # degrees, so that rounding drops no face at a shell's edge
 def nearest(
     database: Database, selection: Selection, target: Angles, limit: int | None
 ) -> Iterator[IndexedFace]:
-    few = database.count(select(photos.c.id).where(*selection.of_places()), FEW_PHOTOS) < FEW_PHOTOS
+    few = database.count(select(files.c.id).where(*selection.of_files()), FEW_PHOTOS) < FEW_PHOTOS
     search = _Search(database, selection, () if few else RADII, limit)
     if not selection.mirror:
-        streams = [search.around(target, selection.plain, true(), false())]
+        streams = search.around(target, selection.region, true(), mirrored=False)
     else:
         # A face is listed once: as it is or mirrored, whichever passes the filters and is nearer.
         opposite = -target[0], target[1], -target[2]
         nearer = _closeness(target) >= _closeness(opposite)
-        passes, passes_mirrored = within(selection.plain), within(selection.mirrored)
+        plain, mirrored = selection.regions
         streams = [
-            search.around(target, selection.plain, nearer | ~passes_mirrored, false()),
-            search.around(opposite, selection.mirrored, ~nearer | ~passes, true()),
+            *search.around(
+                target, plain, plain.holds() & (nearer | ~mirrored.holds()), mirrored=False
+            ),
+            *search.around(
+                opposite, mirrored, mirrored.holds() & (~nearer | ~plain.holds()), mirrored=True
+            ),
         ]
     return (face for _, face in islice(heapq.merge(*streams, key=lambda pair: pair[0]), limit))
 
@@ -59,27 +64,43 @@ class _Search:
     def around(
         self,
         target: Angles,
-        boxes: list[Box],
+        region: Region,
         also: ColumnElement[bool],
-        mirrored: ColumnElement[bool],
-    ) -> Ranked:
+        mirrored: bool,
+    ) -> list[Ranked]:
+        """The faces in the region, as one or two streams that each start with the nearest."""
         closeness = _closeness(target)
-        allowed = cells_of(boxes) if self._selection.by_pose else None
-        wanted = within(boxes), also, *self._selection.conditions()
-        query = select_faces(mirrored).add_columns(closeness).limit(self._limit)
-        query = query.order_by(closeness.desc(), faces.c.id)
-        inner = 2.0
-        for radius in (*self._radii, None):
-            if radius is None:
-                shell = query.where(closeness < inner, *wanted)
-            else:
-                outer, bounding = math.cos(math.radians(radius) / 2), _bounding(target, radius)
-                cells = cells_of(bounding) if allowed is None else cells_of(bounding) & allowed
-                near = filed_in(cells, bounding), closeness >= outer, closeness < inner
-                shell, inner = query.where(*near, *wanted), outer
-            for *row, cosine in self._database.rows(shell):
-                face = indexed_face(row, round(2 * math.degrees(math.acos(min(cosine, 1))), 2))
-                yield (-cosine, face.id), face
+        query = SELECT_FACES.add_columns(closeness)
+        query = query.order_by(closeness.desc(), faces.c.id, files.c.id).limit(self._limit)
+        query = query.where(also, *self._selection.conditions())
+        if not (region.by_upright and self._radii):
+            return [self._ranked(self._shells(query, target, region), mirrored)]
+        # The pose index can't tell where the turned faces of a named pose lie, but their own can.
+        turned = select(faces.c.id).where(turned_within(region.upright)).correlate(None)
+        others = query.where(within(region.boxes), ~TURNED)
+        return [
+            self._ranked(self._shells(others, target, region), mirrored),
+            self._ranked([query.where(faces.c.id.in_(turned))], mirrored),
+        ]
+
+    def _shells(self, query: Query, target: Angles, region: Region) -> Iterator[Query]:
+        allowed = cells_of(region.boxes) if self._selection.by_pose else None
+        closeness, inner = _closeness(target), 2.0
+        for radius in self._radii:
+            outer, bounding = math.cos(math.radians(radius) / 2), _bounding(target, radius)
+            cells = cells_of(bounding) if allowed is None else cells_of(bounding) & allowed
+            if cells:
+                yield query.where(filed_in(cells, bounding), closeness >= outer, closeness < inner)
+            inner = outer
+        yield query.where(closeness < inner)
+
+    def _ranked(self, queries: Iterable[Query], mirrored: bool) -> Ranked:
+        for row in chain.from_iterable(map(self._database.rows, queries)):
+            cosine = row[-1]
+            face = indexed_face(
+                row, mirrored, round(2 * math.degrees(math.acos(min(cosine, 1))), 2)
+            )
+            yield (-cosine, face.id), face
 
 
 def _closeness(target: Angles) -> ColumnElement[Any]:

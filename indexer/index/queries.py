@@ -1,122 +1,144 @@
 """Lists the faces and the photos that pass a selection."""
 
-import os
-from collections.abc import Iterator, Sequence
-from itertools import chain, groupby
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
+from itertools import groupby, islice
+from operator import attrgetter, itemgetter
+from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, case, false, select
+from sqlalchemy import ColumnElement, select, union_all
 
 from indexer.errors import UsageError
+from indexer.fields import SORT_KEYS
 from indexer.index.database import Database, Query
 from indexer.index.filters import Selection
-from indexer.index.regions import cells_of, filed_in, within
-from indexer.index.rows import FACE_COLUMNS, face_values
-from indexer.index.schema import faces, photos, recipes, unreachable
-from indexer.records import Analysis, IndexedFace, Problem
+from indexer.index.regions import cells_of, filed_in, turned_within, within
+from indexer.index.rows import (
+    COLUMNS,
+    INDEXED_FACE_COLUMNS,
+    PHOTO_COLUMNS,
+    AnyRow,
+    indexed_face,
+    indexed_photo,
+    path_of,
+)
+from indexer.index.schema import faces, files, media, recipes, unreachable
+from indexer.records import IndexedFace, IndexedPhoto, Problem
 
-SORTS: dict[str, ColumnElement[Any]] = {
-    "path": photos.c.path,
-    **{name: faces.c[name] for name in ("yaw", "pitch", "roll", "uncertainty", "score")},
-    "size": case((faces.c.w > faces.c.h, faces.c.w), else_=faces.c.h),
-}
 # How many faces lie in the asked-for angles decides the plan. A few are sorted by path. Up to many
 # are found through the pose index. Past that, reading the table in order meets them sooner.
 FEW, MANY = 2000, 20_000
 
+FACES_IN_FILES = faces.join(media).join(files, files.c.media_id == media.c.id)
+# A row for each face in each file. What a query adds to its columns is read from the row's end.
+SELECT_FACES = select(*INDEXED_FACE_COLUMNS).select_from(FACES_IN_FILES.join(recipes))
+_SELECT_PHOTOS = select(files.c.id, files.c.path).select_from(FACES_IN_FILES)
 
-def select_faces(mirrored: ColumnElement[bool]) -> Query:
-    """The columns that `indexed_face` reads."""
-    own = photos.c.path, faces.c.id, faces.c.photo_id, photos.c.digest, mirrored.label("mirrored")
-    return select(*own, *FACE_COLUMNS).select_from(faces.join(photos).join(recipes))
 
-
-def indexed_face(row: Sequence[Any], distance: float | None = None) -> IndexedFace:
-    path, face_id, photo_id, digest, mirrored, *values = row
-    return IndexedFace(
-        *face_values(values),
-        path=Path(os.fsdecode(path)),
-        mirrored=mirrored,
-        distance=distance,
-        id=face_id,
-        photo_id=photo_id,
-        digest=digest,
-    )
+PhotoName: TypeAlias = tuple[int, bytes]  # a file's id and path
 
 
 def sort_keys(sort: str) -> list[ColumnElement[Any]]:
-    if (key := SORTS.get(sort.removeprefix("-"))) is None:
+    if (name := sort.removeprefix("-")) not in SORT_KEYS:
         raise UsageError(
-            f"Can't sort by {sort!r}. Choose from: {', '.join(SORTS)}. A - before it reverses it."
+            f"Can't sort by {sort!r}. Choose from: {', '.join(SORT_KEYS)}. "
+            "A - before it reverses it."
         )
-    ordered = key.desc() if sort.startswith("-") else key.asc()
-    return [ordered] if key is photos.c.path else [ordered.nulls_last(), photos.c.path]
+    ordered = COLUMNS[name].desc() if sort.startswith("-") else COLUMNS[name].asc()
+    return [ordered] if name == "path" else [ordered.nulls_last(), files.c.path]
 
 
 def list_faces(
     database: Database, selection: Selection, sort: str | None, limit: int | None
 ) -> Iterator[IndexedFace]:
-    return map(indexed_face, database.rows(_planned(database, selection, sort).limit(limit)))
+    query = SELECT_FACES.add_columns(selection.is_mirrored())
+    mirrored_at = len(INDEXED_FACE_COLUMNS)
+    rows = _passing(database, selection, query, sort, limit)
+    return (indexed_face(row, row[mirrored_at]) for row in rows)
 
 
-def list_paths(database: Database, selection: Selection, sort: str | None) -> Iterator[Path]:
-    """Those of `list_faces`, less each that repeats the one before it."""
-    rows = database.rows(_planned(database, selection, sort).with_only_columns(photos.c.path))
-    return (Path(os.fsdecode(path)) for path, _ in groupby(row[0] for row in rows))
+def photos_of_faces(
+    database: Database, selection: Selection, sort: str | None
+) -> Iterator[PhotoName]:
+    """The photos of the faces that `list_faces` gives, with no photo twice running."""
+    rows = _passing(database, selection, _SELECT_PHOTOS, sort, None)
+    return (photo for photo, _ in groupby(rows, itemgetter(0, 1)))
 
 
-def _planned(database: Database, selection: Selection, sort: str | None) -> Query:
-    keys = sort_keys(sort or "path")
-    query = select_faces(selection.is_mirrored()).where(*selection.conditions())
-    in_range = select(faces.c.id)
-    if selection.by_pose:
-        boxes = selection.boxes
-        in_range = in_range.where(filed_in(cells_of(boxes), boxes), within(boxes))
-    count = database.count(in_range, MANY)
-    if selection.by_pose and count < MANY:
-        query = query.where(faces.c.id.in_(in_range.correlate(None)))
-    if count <= FEW:  # for a cursor, Postgres would plan to walk every photo in order
+def _passing(
+    database: Database, selection: Selection, query: Query, sort: str | None, limit: int | None
+) -> Iterator[AnyRow]:
+    """The rows of `query` that pass, by the plan that gives the first of them soonest."""
+    keys, query = sort_keys(sort or "path"), query.where(*selection.conditions())
+    candidates = _in_regions(selection)
+    count = database.count(candidates[0], MANY)
+    if count < MANY and len(candidates) > 1:
+        count += database.count(candidates[1], MANY)
+    if selection.by_pose and count < MANY and selection.photo_ids is None:
+        query = query.where(faces.c.id.in_(union_all(*candidates)))
+    if count <= FEW:  # for a cursor, Postgres would plan to walk every file in order
         query = query.execution_options(stream_results=False)
-    if sort or count <= FEW or selection.under or selection.missing:
-        query = query.order_by(*keys)
-    return query.order_by(faces.c.id)
+    if sort or count <= FEW or selection.by_file:
+        return database.rows(query.order_by(*keys, faces.c.id).limit(limit))
+    query = query.add_columns(faces.c.media_id, files.c.id.label("copy"))
+    return islice(_copy_by_copy(database.rows(query.order_by(faces.c.id))), limit)
 
 
-def faces_by_id(database: Database, selection: Selection, ids: list[int]) -> Iterator[IndexedFace]:
-    query = select_faces(selection.is_mirrored()).where(faces.c.id.in_(ids))
-    return map(indexed_face, database.rows(query))
+def _copy_by_copy(rows: Iterator[AnyRow]) -> Iterator[AnyRow]:
+    """Puts each copy's faces together. A database could not do that without sorting all its rows.
+
+    The rows come by face, a content's faces have consecutive ids, and each row ends in the
+    content's id and the file's.
+    """
+    for _, together in groupby(rows, itemgetter(-2)):
+        yield from sorted(together, key=itemgetter(-1))
 
 
-def list_photos(
-    database: Database, selection: Selection, sort: str | None, limit: int | None
-) -> Iterator[tuple[int, Path]]:
-    """The ids and paths of the photos that pass, whether or not they have a face."""
-    query = select(photos.c.id, photos.c.path).where(*selection.of_photos())
-    query = query.order_by(*sort_keys("-path" if sort == "-path" else "path")).limit(limit)
-    return ((n, Path(os.fsdecode(path))) for n, path in database.rows(query))
+def _in_regions(selection: Selection) -> list[Query]:
+    """Queries of the indexes alone, for the ids of the faces at the poses asked for, or more."""
+    ids = select(faces.c.id).correlate(None)
+    if not selection.by_pose:
+        return [ids]
+    boxes = [box for region in selection.regions for box in region.boxes]
+    found = [ids.where(filed_in(cells_of(boxes), boxes), within(boxes))]
+    if selection.region.by_upright:
+        upright = [box for region in selection.regions for box in region.upright]
+        found.append(ids.where(turned_within(upright)))
+    return found
+
+
+def list_photos(database: Database, selection: Selection, sort: str | None) -> Iterator[PhotoName]:
+    """The photos that pass the filters on photos, whether or not they have a face."""
+    query = select(files.c.id, files.c.path).select_from(files.outerjoin(media))
+    query = query.where(*selection.of_files(), *selection.of_media())
+    rows = database.rows(query.order_by(*sort_keys(sort or "path")))
+    return map(itemgetter(0, 1), rows)
+
+
+def photos_by_id(database: Database, ids: list[int]) -> list[IndexedPhoto]:
+    """The photos with these ids, in the same order, less any that the index does not hold."""
+    query = select(*PHOTO_COLUMNS).select_from(files.outerjoin(media)).where(files.c.id.in_(ids))
+    found = {row.id: indexed_photo(row) for row in database.fetch(query)}
+    return [found[n] for n in ids if n in found]
+
+
+def faces_by_id(database: Database, selection: Selection, ids: list[int]) -> list[IndexedFace]:
+    """The faces with these ids, each once: in the first of its files that passes."""
+    query = SELECT_FACES.add_columns(selection.is_mirrored())
+    rows = database.fetch(query.where(faces.c.id.in_(ids), *selection.of_files()))
+    firsts = {row.id: row for row in sorted(rows, key=attrgetter("path"), reverse=True)}
+    return [indexed_face(row, mirrored=row[-1]) for row in firsts.values()]
+
+
+def faces_of_photos(database: Database, ids: list[int]) -> list[IndexedFace]:
+    query = SELECT_FACES.where(files.c.id.in_(ids)).order_by(faces.c.id)
+    return [indexed_face(row, mirrored=False) for row in database.fetch(query)]
 
 
 def list_problems(database: Database) -> Iterator[Problem]:
-    folders = select(unreachable.c.path, unreachable.c.problem).order_by(unreachable.c.path)
-    files = select(photos.c.path, photos.c.problem, photos.c.retry).order_by(photos.c.path)
-    files = files.where(photos.c.problem.is_not(None), ~photos.c.missing)
-    rows = chain(((*row, True) for row in database.rows(folders)), database.rows(files))
-    return (Problem(Path(os.fsdecode(path)), cause, retry) for path, cause, retry in rows)
-
-
-def face_by_id(database: Database, face_id: int) -> IndexedFace | None:
-    found = list(faces_by_id(database, Selection.of({}), [face_id]))
-    return found[0] if found else None
-
-
-def photo_by_id(database: Database, photo_id: int) -> tuple[Path, Analysis] | None:
-    """None unless the index holds it, and it was readable."""
-    query = select(photos).where(photos.c.id == photo_id, photos.c.width.is_not(None))
-    for photo in list(database.rows(query)):
-        own = select_faces(false()).where(faces.c.photo_id == photo_id).order_by(faces.c.id)
-        found = tuple(map(indexed_face, database.rows(own)))
-        return Path(os.fsdecode(photo.path)), Analysis(
-            photo.width, photo.height, found, photo.digest
-        )
-    return None
+    for row in database.fetch(select(unreachable).order_by(unreachable.c.path)):
+        yield Problem(path_of(row.path), row.problem, retryable=True)
+    query = select(files.c.path, files.c.problem, media.c.problem.label("damage"))
+    query = query.select_from(files.outerjoin(media)).where(~files.c.missing)
+    query = query.where(files.c.problem.is_not(None) | media.c.problem.is_not(None))
+    for row in database.rows(query.order_by(files.c.path)):
+        yield Problem(path_of(row.path), row.problem or row.damage, retryable=bool(row.problem))

@@ -2,14 +2,16 @@
 
 import math
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, false, literal_column, or_, true
+from sqlalchemy import ColumnElement, and_, false, func, literal_column, or_, true
 
 from indexer.errors import UsageError
 from indexer.index.cells import cells_within
 from indexer.index.ranges import Bounds
-from indexer.index.schema import faces
+from indexer.index.schema import ANGLES, TURNED, UPRIGHT_ANGLES, faces
 
 
 class Box(NamedTuple):
@@ -33,7 +35,7 @@ def _sided(name: str, yaw: Bounds, pitch: Bounds | None = None) -> dict[str, lis
     return {name: [left, right], f"{name}-left": [left], f"{name}-right": [right]}
 
 
-# Left and right are the image's: the way that the nose points.
+# Of the upright angles. Left and right are the image's: the way that the nose points.
 POSES = {
     **_sided("frontal", (0, 15), (-15, 15)),
     **_sided("three-quarter", (25, 59.9)),
@@ -52,24 +54,60 @@ def named_pose(name: str) -> list[Box]:
     raise UsageError(f"There is no pose {name!r}. Choose from: {', '.join(POSES)}.")
 
 
-def within(boxes: list[Box]) -> ColumnElement[bool]:
+STORED = [faces.c[name] for name in ANGLES]
+RIGHTED = [faces.c[name] for name in UPRIGHT_ANGLES]  # null for a head that needs no turn
+UPRIGHT = [func.coalesce(*pair) for pair in zip(RIGHTED, STORED, strict=True)]
+
+
+def within(boxes: list[Box], angles: Sequence[ColumnElement[Any]] = STORED) -> ColumnElement[bool]:
     def holds(box: Box) -> ColumnElement[bool]:
-        ranges = box._asdict().items()
-        return and_(true(), *(faces.c[angle].between(*ends) for angle, ends in ranges if ends))
+        ranges = zip(angles, box, strict=True)
+        return and_(true(), *(angle.between(*ends) for angle, ends in ranges if ends))
 
     return or_(false(), *map(holds, boxes))
+
+
+@dataclass(frozen=True)
+class Region:
+    """The faces whose stored angles lie in one box, and whose upright angles lie in any of some."""
+
+    stored: Box
+    upright: list[Box]
+
+    def mirrored(self) -> "Region":
+        return Region(self.stored.mirrored(), [box.mirrored() for box in self.upright])
+
+    @property
+    def by_upright(self) -> bool:
+        return self.upright != [Box()]
+
+    @property
+    def boxes(self) -> list[Box]:
+        """Where the stored angles lie, of the faces in it that need no turn."""
+        return [self.stored & box for box in self.upright]
+
+    def holds(self) -> ColumnElement[bool]:
+        return and_(within([self.stored]), within(self.upright, UPRIGHT))
 
 
 def cells_of(boxes: list[Box]) -> set[int]:
     return {cell for box in boxes for cell in cells_within(box.yaw, box.pitch)}
 
 
+def turned_within(boxes: list[Box]) -> ColumnElement[bool]:
+    """A condition that the index of turned faces serves: their upright angles are in the boxes."""
+    return TURNED & _listed(faces.c.upright_cell, cells_of(boxes)) & within(boxes, RIGHTED)
+
+
+def _listed(column: ColumnElement[int], cells: set[int]) -> ColumnElement[bool]:
+    # The numbers are our own, and thousands of them are far quicker to write than to bind.
+    numbers = ",".join(map(str, sorted(cells or {-1})))
+    return column.op("IN", is_comparison=True)(literal_column(f"({numbers})"))
+
+
 def filed_in(cells: set[int], boxes: list[Box]) -> ColumnElement[bool]:
     """A condition that the pose index serves: these cells, and the span of the boxes' rolls."""
-    # The numbers are our own, and thousands of them are far quicker to write than to bind.
-    listed = faces.c.cell.op("IN", is_comparison=True)(
-        literal_column(f"({','.join(map(str, sorted(cells or {-1})))})")
-    )
+    listed = _listed(faces.c.cell, cells)
     rolls = [box.roll for box in boxes if box.roll]
     if not rolls or len(rolls) < len(boxes):
         return listed

@@ -1,29 +1,78 @@
-"""Between the records and the rows that hold them."""
+"""Converts between the records and the rows that hold them. Columns are matched by name."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import fields
-from typing import Any
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
 
-from sqlalchemy import ColumnElement, and_, or_
+from sqlalchemy import ColumnElement, Row, case
 
+from indexer.fields import ROW_KEYS, Home, stored_in
 from indexer.index.cells import search_columns
-from indexer.index.schema import faces, recipes
-from indexer.records import Face, Points
+from indexer.index.schema import faces, files, media, recipes
+from indexer.records import Face, IndexedFace, IndexedPhoto, Points
 
-FACE_COLUMNS = [faces.c.get(field.name, recipes.c.method) for field in fields(Face)]
-STORED_FIELDS = [field.name for field in fields(Face) if field.name in faces.c]
+T = TypeVar("T")
+AnyRow: TypeAlias = "Row[*tuple[Any, ...]]"
+
+BATCH = 500  # values in one statement
+FACE_FIELDS = [field.name for field in stored_in(Home.FACES)]
+MEDIA_FIELDS = [field.name for field in stored_in(Home.MEDIA)]
+
+# The SQL for each field that a query can filter by, sort by or select.
+COLUMNS: dict[str, ColumnElement[Any]] = {
+    **{name: faces.c[name] for name in FACE_FIELDS},
+    **{name: media.c[name] for name in MEDIA_FIELDS},
+    "path": files.c.path,
+    "method": recipes.c.method,
+    "size": case((faces.c.w > faces.c.h, faces.c.w), else_=faces.c.h),
+}
+FACE_COLUMNS = [COLUMNS[name] for name in (*FACE_FIELDS, "method")]
+INDEXED_FACE_COLUMNS = [
+    *(COLUMNS[name] for name in ROW_KEYS if name in COLUMNS),
+    *(faces.c.id, files.c.id.label("photo_id"), media.c.digest),
+]
+_INDEXED_FACE_NAMES = [str(column.key) for column in INDEXED_FACE_COLUMNS]
+PHOTO_COLUMNS = [
+    *(files.c.id, files.c.path),
+    *(media.c.digest, media.c.width, media.c.height, media.c.face_count),
+]
 
 
-def face_row(face: Face, photo_id: int) -> dict[str, object]:
-    row = {name: getattr(face, name) for name in STORED_FIELDS}
-    return row | search_columns(face.yaw, face.pitch, face.roll) | {"photo_id": photo_id}
+def face_row(face: Face, media_id: int) -> dict[str, object]:
+    row = {name: getattr(face, name) for name in FACE_FIELDS}
+    return row | search_columns(face.yaw, face.pitch, face.roll) | {"media_id": media_id}
 
 
-def face_values(row: Sequence[Any]) -> list[Any]:
-    """`Face`'s arguments, from a row of `FACE_COLUMNS`."""
-    *plain, points, residual = row
-    return [*plain, points and Points.of(points), residual]
+def face_of(row: AnyRow) -> Face:
+    """The face in a row of `FACE_COLUMNS`."""
+    return Face(**_with_points(row._asdict()))
+
+
+def indexed_face(row: AnyRow, mirrored: bool, distance: float | None = None) -> IndexedFace:
+    """The face in a row that starts with `INDEXED_FACE_COLUMNS`."""
+    values = _with_points(dict(zip(_INDEXED_FACE_NAMES, row, strict=False)))
+    values.update(path=path_of(values["path"]), mirrored=mirrored, distance=distance)
+    # A frozen class's own constructor takes longer than all the rest of a row's reading.
+    face = object.__new__(IndexedFace)
+    vars(face).update(values)
+    return face
+
+
+def indexed_photo(row: AnyRow) -> IndexedPhoto:
+    """The photo in a row of `PHOTO_COLUMNS`."""
+    values = row._asdict()
+    return IndexedPhoto(path=path_of(values.pop("path")), **values)
+
+
+def path_of(stored: bytes) -> Path:
+    return Path(os.fsdecode(stored))
+
+
+def _with_points(values: dict[str, Any]) -> dict[str, Any]:
+    values["points"] = values["points"] and Points.of(values["points"])
+    return values
 
 
 def storable(cause: str) -> str:
@@ -31,8 +80,7 @@ def storable(cause: str) -> str:
     return cause.encode(errors="replace").decode().replace("\0", "?")
 
 
-def at_or_inside(path: ColumnElement[bytes], place: str) -> ColumnElement[bool]:
-    """A range of bytes, so that no character of the name is a pattern, and an index serves it."""
-    name, start = os.fsencode(place), os.fsencode(os.path.join(place, ""))
-    end = start[:-1] + bytes([start[-1] + 1])
-    return and_(path >= name, path < end, or_(path == name, path >= start))
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    rest = iter(items)
+    while some := list(islice(rest, BATCH)):
+        yield some

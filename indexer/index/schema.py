@@ -1,10 +1,13 @@
 """The tables. A change here needs a revision in `migrations/`, and `REVISION` set to it."""
 
+from typing import Any
+
 from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Double,
     ForeignKey,
     Index,
@@ -14,13 +17,27 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
-    false,
+    literal_column,
     true,
 )
 
-REVISION = "0002"
+from indexer.fields import Home, stored_in
+from indexer.records import Points
+
+REVISION = "0003"
 VERSION_TABLE = "indexer_version"
+ANGLES = ("yaw", "pitch", "roll")
+UPRIGHT_ANGLES = tuple(f"upright_{angle}" for angle in ANGLES)
 QUATERNION = ("qw", "qx", "qy", "qz")
+
+ID = BigInteger().with_variant(Integer, "sqlite")  # SQLite's INTEGER has 64 bits
+COLUMN_TYPES: dict[type, Any] = {
+    int: Integer,
+    float: Double,
+    str: Text,
+    bool: Boolean,
+    Points: JSON(none_as_null=True),
+}
 
 # Named constraints are what lets a later revision alter them on SQLite.
 metadata = MetaData(
@@ -32,6 +49,15 @@ metadata = MetaData(
     }
 )
 
+
+def _declared(home: Home) -> list[Column[Any]]:
+    return [Column(f.name, COLUMN_TYPES[f.type], nullable=f.nullable) for f in stored_in(home)]
+
+
+def _partial_index(name: str, where: ColumnElement[bool], *columns: ColumnElement[Any]) -> None:
+    Index(name, *columns, sqlite_where=where, postgresql_where=where)
+
+
 recipes = Table(
     "recipes",
     metadata,
@@ -42,30 +68,81 @@ recipes = Table(
     UniqueConstraint("method", "models", "settings"),
 )
 
-photos = Table(
-    "photos",
+# One content, as one recipe analysed it. Each stage has its own version: the recipe is the
+# analysis's.
+media = Table(
+    "media",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", ID, primary_key=True),
+    Column("digest", LargeBinary, index=True),
+    Column("recipe_id", ForeignKey("recipes.id"), nullable=False),
+    Column("decoder_version", Integer, nullable=False),
+    Column("problem", Text),  # damage; if it stopped the analysis, the width is null
+    Column("file_count", Integer, nullable=False),  # its files that are not missing
+    *_declared(Home.MEDIA),
+    sqlite_autoincrement=True,  # so that no id is used again
+)
+NOT_ONE_FILE = media.c.file_count != literal_column("1")
+_partial_index("ix_media_not_one_file", NOT_ONE_FILE, media.c.id, media.c.file_count)
+
+files = Table(
+    "files",
+    metadata,
+    Column("id", ID, primary_key=True),
     Column("path", LargeBinary, nullable=False, unique=True),  # bytes, so that any name survives
+    Column("media_id", ForeignKey("media.id"), index=True),
+    Column("missing", Boolean, nullable=False),
+    Column("other_drive", Boolean, nullable=False),  # another has since taken its drive's place
+    Column("problem", Text),  # a fault that may pass
     Column("size", BigInteger, nullable=False, index=True),
     Column("stamp", BigInteger, nullable=False),
-    Column("recipe_id", ForeignKey("recipes.id"), nullable=False),
-    Column("width", Integer),
-    Column("height", Integer),
-    Column("problem", Text),
-    Column("retry", Boolean, nullable=False),
-    Column("digest", LargeBinary, index=True),
-    Column("missing", Boolean, nullable=False, server_default=false()),
-    Column("face_count", Integer),
+    Column("modified", BigInteger),
+    Column("spot_digest", LargeBinary),
+    Column("unverified_since", BigInteger),  # when a spot check first stood in for a whole read
+    sqlite_autoincrement=True,
 )
-MISSING = photos.c.missing == true()
-Index("ix_photos_missing", photos.c.path, sqlite_where=MISSING, postgresql_where=MISSING)
+MISSING = files.c.missing == true()
+_partial_index("ix_files_missing", MISSING, files.c.path)
+
+faces = Table(
+    "faces",
+    metadata,
+    Column("id", ID, primary_key=True),
+    Column("media_id", ForeignKey("media.id", ondelete="CASCADE"), nullable=False, index=True),
+    # The angles again, in the forms by which they are searched. See `cells.py`.
+    Column("cell", Integer),
+    Column("upright_cell", Integer),  # this and the next three are null unless a turn rights it
+    *(Column(name, Double) for name in UPRIGHT_ANGLES),
+    *_declared(Home.FACES),
+    *(Column(name, Double) for name in QUATERNION),
+    Index("ix_faces_pose", "cell", "roll", "yaw", "pitch", *QUATERNION),
+    sqlite_autoincrement=True,
+)
+TURNED = faces.c.upright_cell.is_not(None)
+_partial_index(
+    "ix_faces_turned", TURNED, *(faces.c[n] for n in ("upright_cell", *UPRIGHT_ANGLES, "cell"))
+)
 
 roots = Table(
     "roots",
     metadata,
     Column("path", LargeBinary, primary_key=True),
+    Column("options", Text),  # JSON
     Column("mount", LargeBinary, nullable=False),
+    Column("volume", Text),
+    Column("inode", Text),
+    Column("assumed_named", Boolean, nullable=False),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("path", LargeBinary, nullable=False, index=True),
+    Column("target", LargeBinary, nullable=False),
+    # The paths inside the target sort between these two. SQLite can't join bytes to make them.
+    Column("inside_from", LargeBinary, nullable=False),
+    Column("inside_to", LargeBinary, nullable=False),
+    Column("removed", Boolean, nullable=False),
 )
 
 unreachable = Table(
@@ -73,26 +150,4 @@ unreachable = Table(
     metadata,
     Column("path", LargeBinary, nullable=False),
     Column("problem", Text, nullable=False),
-)
-
-faces = Table(
-    "faces",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("photo_id", ForeignKey("photos.id", ondelete="CASCADE"), nullable=False, index=True),
-    Column("x", Integer, nullable=False),
-    Column("y", Integer, nullable=False),
-    Column("w", Integer, nullable=False),
-    Column("h", Integer, nullable=False),
-    Column("yaw", Double),
-    Column("pitch", Double),
-    Column("roll", Double),
-    Column("uncertainty", Double),
-    Column("score", Double, nullable=False),
-    Column("points", JSON(none_as_null=True)),
-    Column("residual", Double),
-    # The angles again, in the forms by which they are searched. See `cells.py`.
-    Column("cell", Integer),
-    *(Column(name, Double) for name in QUATERNION),
-    Index("ix_faces_pose", "cell", "roll", "yaw", "pitch", *QUATERNION),
 )

@@ -2,35 +2,55 @@
 
 import os
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
-from typing import Self
+from typing import Any, NamedTuple, Self
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, update
 
 from indexer.errors import IndexerError
-from indexer.index.database import LOCK_WAIT_SECONDS, Database
-from indexer.index.file_catalog import batches
-from indexer.index.rows import face_row, storable
-from indexer.index.schema import faces, photos, recipes
+from indexer.index.database import Database
+from indexer.index.file_catalog import DECODER_VERSION, IS_CURRENT
+from indexer.index.rows import MEDIA_FIELDS, batches, face_row, storable
+from indexer.index.schema import NOT_ONE_FILE, faces, files, media, recipes
+from indexer.index.sqlite_file import LOCK_WAIT_SECONDS
 from indexer.records import Analysis, PhotoFile, Problem, Recipe
 
 # A batch is written at either limit. They bound what a killed scan loses.
 BATCH_PHOTOS, BATCH_SECONDS = 500, 1.0
 
+_UPDATE_FILE = update(files).where(files.c.path == bindparam("at"))
+
+
+class _Result(NamedTuple):
+    file: PhotoFile
+    recipe_id: int
+    outcome: Analysis | Problem
+
+    @property
+    def retryable(self) -> bool:
+        return isinstance(self.outcome, Problem) and self.outcome.retryable
+
+    @property
+    def digest(self) -> bytes | None:
+        return self.outcome.digest if isinstance(self.outcome, Analysis) else self.file.digest
+
+    @property
+    def content(self) -> tuple[bytes | str, int]:
+        """What the files that share a row of `media` have in common."""
+        return self.digest or self.file.path, self.recipe_id
+
 
 class Writer:
     """A context manager, which writes what it still holds however the scan ends."""
 
-    def __init__(self, database: Database, recipe: Recipe) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
-        self._batch: dict[bytes, tuple[PhotoFile, Analysis | Problem]] = {}
+        self._results: dict[bytes, _Result] = {}
+        self._restamped: list[dict[str, object]] = []
         self._gone: list[bytes] = []
         self._written_at = time.monotonic()
-        find = select(recipes.c.id).filter_by(**asdict(recipe))
-        add = insert(recipes).values(asdict(recipe)).returning(recipes.c.id)
-        with database.writing() as connection:
-            self.recipe_id: int = connection.scalar(find) or connection.execute(add).scalar_one()
 
     def __enter__(self) -> Self:
         return self
@@ -38,68 +58,147 @@ class Writer:
     def __exit__(self, kind: type[BaseException] | None, *error: object) -> None:
         if kind is None:
             self.flush()
+            with self._database.writing() as connection:
+                delete_unused_media(connection)  # only now, for a moved photo may have needed one
             return
         with suppress(IndexerError):  # the first fault is the one to report, and without delay
             self.flush(patience=0.5)
 
-    def add(self, file: PhotoFile, outcome: Analysis | Problem) -> None:
-        self._batch[os.fsencode(file.path)] = file, outcome
-        if len(self._batch) >= BATCH_PHOTOS or time.monotonic() - self._written_at > BATCH_SECONDS:
-            self.flush()
+    def recipe_id(self, recipe: Recipe) -> int:
+        find = select(recipes.c.id).filter_by(**asdict(recipe))
+        with self._database.writing() as connection:
+            if connection.scalar(find) is None:
+                connection.execute(insert(recipes).values(asdict(recipe)))
+            return connection.execute(find).scalar_one()
+
+    def add(self, file: PhotoFile, recipe_id: int, outcome: Analysis | Problem) -> None:
+        self._results[os.fsencode(file.path)] = _Result(file, recipe_id, outcome)
+        self._flush_if_due()
+
+    def restamp(self, file: PhotoFile, unverified_since: int | None) -> None:
+        """Record that a file's content is as it was, whatever happened to its inode."""
+        values = {"stamp": file.stamp, "other_drive": False, "unverified_since": unverified_since}
+        self._restamped.append({"at": os.fsencode(file.path), **values})
+        self._flush_if_due()
 
     def mark_missing(self, path: str) -> None:
-        """In the same transaction as what is added next, so a moved photo is never there twice."""
+        """Mark it along with what is added next, so that a moved photo is never there twice."""
         self._gone.append(os.fsencode(path))
 
+    def _flush_if_due(self) -> None:
+        full = len(self._results) + len(self._restamped) >= BATCH_PHOTOS
+        if full or time.monotonic() - self._written_at > BATCH_SECONDS:
+            self.flush()
+
     def flush(self, patience: float = LOCK_WAIT_SECONDS) -> None:
-        if self._batch or self._gone:
+        if self._results or self._restamped or self._gone:
             with self._database.writing(patience) as connection:
+                before = media_of_paths(connection, [*self._results, *self._gone])
                 for some in batches(self._gone):
-                    gone = photos.c.path.in_(some)
-                    connection.execute(update(photos).where(gone).values(missing=True))
-                self._replace(connection, self._note_passing_faults(connection))
-        self._batch, self._gone, self._written_at = {}, [], time.monotonic()
+                    gone = files.c.path.in_(some)
+                    connection.execute(update(files).where(gone).values(missing=True))
+                _execute_many(connection, _UPDATE_FILE, self._restamped)
+                media_ids = self._store_media(connection)
+                self._store_files(connection, media_ids, set(before))
+                count_files(connection, {*before.values(), *media_ids.values()})
+        self._results, self._restamped, self._gone = {}, [], []
+        self._written_at = time.monotonic()
 
-    def _note_passing_faults(self, connection: Connection) -> list[bytes]:
-        """A known photo that is only out of reach for now keeps its faces. Returns the others."""
-        others = []
-        for path, (_, outcome) in self._batch.items():
-            if isinstance(outcome, Problem) and outcome.retryable:
-                note = {"problem": storable(outcome.cause), "retry": True, "missing": False}
-                if connection.execute(update(photos).filter_by(path=path).values(note)).rowcount:
-                    continue
-            others.append(path)
-        return others
-
-    def _replace(self, connection: Connection, paths: list[bytes]) -> None:
-        if not paths:
-            return
-        connection.execute(delete(photos).where(photos.c.path.in_(paths)))  # and their faces
-        added = connection.execute(
-            insert(photos).returning(photos.c.id, photos.c.path),
-            [*map(self._photo_row, sorted(paths))],
-        )
-        # A photo's faces get consecutive ids, from left to right. Queries rely on that.
+    def _store_media(self, connection: Connection) -> dict[tuple[bytes | str, int], int]:
+        """Add the contents that are new, with their faces. Returns the id of each content."""
+        results = [r for _, r in sorted(self._results.items()) if not r.retryable]
+        digests = [result.digest for result in results if result.digest]
+        known = select(media.c.id, media.c.digest, media.c.recipe_id)
+        known = known.where(media.c.digest.in_(digests), IS_CURRENT)
+        ids = {(row.digest, row.recipe_id): row.id for row in connection.execute(known)}
+        new = {result.content: result for result in results if result.content not in ids}
+        # This transaction holds the write lock, so the rows past the last are those added here.
+        last = connection.scalar(select(func.max(media.c.id))) or 0
+        _execute_many(connection, insert(media), [*map(_media_row, new.values())])
+        added = connection.scalars(select(media.c.id).where(media.c.id > last).order_by(media.c.id))
+        ids.update(zip(new, added, strict=True))
+        # A content's faces get consecutive ids, from left to right. Queries rely on that.
         rows = [
-            face_row(face, photo_id)
-            for photo_id, path in sorted(added.all())
-            if isinstance(outcome := self._batch[path][1], Analysis)
-            for face in outcome.faces
+            face_row(face, ids[content])
+            for content, result in new.items()
+            if isinstance(result.outcome, Analysis)
+            for face in result.outcome.faces
         ]
-        if rows:
-            connection.execute(insert(faces), rows)
+        _execute_many(connection, insert(faces), rows)
+        return ids
 
-    def _photo_row(self, path: bytes) -> dict[str, object]:
-        file, outcome = self._batch[path]
-        row = {"path": path, "size": file.size, "stamp": file.stamp, "recipe_id": self.recipe_id}
-        if isinstance(outcome, Problem):
-            blank = dict.fromkeys(("width", "height", "digest", "face_count"))
-            return row | blank | {"problem": storable(outcome.cause), "retry": outcome.retryable}
-        return row | {
-            "width": outcome.width,
-            "height": outcome.height,
-            "digest": outcome.digest,
-            "face_count": len(outcome.faces),
-            "problem": outcome.flaw,
-            "retry": False,
-        }
+    def _store_files(
+        self, connection: Connection, media_ids: dict[Any, int], known: set[bytes]
+    ) -> None:
+        added, changed, out_of_reach = [], [], []
+        for path, result in sorted(self._results.items()):
+            file, outcome = result.file, result.outcome
+            passing = (
+                storable(outcome.cause)
+                if isinstance(outcome, Problem) and result.retryable
+                else None
+            )
+            state = {"missing": False, "other_drive": False, "problem": passing}
+            if result.retryable and path in known:  # it keeps the faces that it had
+                out_of_reach.append(state | {"at": path})
+                continue
+            row = state | {
+                "media_id": None if result.retryable else media_ids[result.content],
+                "size": file.size,
+                "stamp": file.stamp,
+                "modified": file.modified,
+                "spot_digest": file.spot_digest,
+                "unverified_since": None,
+            }
+            if path in known:
+                changed.append(row | {"at": path})
+            else:
+                added.append(row | {"path": path})
+        _execute_many(connection, insert(files), added)
+        _execute_many(connection, _UPDATE_FILE, changed)
+        _execute_many(connection, _UPDATE_FILE, out_of_reach)
+
+
+def _media_row(result: _Result) -> dict[str, object]:
+    outcome = result.outcome
+    problem = outcome.cause if isinstance(outcome, Problem) else outcome.flaw
+    row = {
+        "digest": result.digest,
+        "recipe_id": result.recipe_id,
+        "decoder_version": DECODER_VERSION,
+        "problem": problem and storable(problem),
+        "file_count": 1,
+    }
+    if isinstance(outcome, Problem):
+        return row | dict.fromkeys(MEDIA_FIELDS)
+    return row | {name: getattr(outcome, name) for name in MEDIA_FIELDS}
+
+
+def _execute_many(connection: Connection, statement: Any, rows: list[Any]) -> None:  # noqa: ANN401
+    if rows:
+        connection.execute(statement, rows)
+
+
+def media_of_paths(connection: Connection, paths: Iterable[bytes]) -> dict[bytes, int | None]:
+    """The id of the content of each of these paths that the index holds."""
+    query = select(files.c.path, files.c.media_id)
+    return {
+        row.path: row.media_id
+        for some in batches(paths)
+        for row in connection.execute(query.where(files.c.path.in_(some)))
+    }
+
+
+def count_files(connection: Connection, media_ids: set[int | None]) -> None:
+    """Bring `file_count` up to date, for contents whose files have changed."""
+    present = select(func.count()).where(files.c.media_id == media.c.id, ~files.c.missing)
+    count = present.scalar_subquery()
+    for some in batches(media_ids - {None}):
+        stale = media.c.id.in_(some), media.c.file_count != count
+        connection.execute(update(media).where(*stale).values(file_count=count))
+
+
+def delete_unused_media(connection: Connection) -> None:
+    """Delete the contents that no file has or had, and their faces."""
+    used = exists().where(files.c.media_id == media.c.id)
+    connection.execute(delete(media).where(NOT_ONE_FILE, media.c.file_count == 0, ~used))

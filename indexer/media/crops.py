@@ -1,16 +1,16 @@
 """Small JPEGs of a face or of a whole photo."""
 
 import io
-import os
 
 import cv2
 from PIL import Image
 
 from indexer.arrays import Pixels
+from indexer.media.cores import cores
 from indexer.media.photo import Photo
 from indexer.records import Face
 
-THREADS = min(os.cpu_count() or 1, 8)  # that make pictures at once; each may hold a whole photo
+THREADS = min(cores(), 8)  # that make pictures at once; each may hold a whole photo
 MARGIN = 0.3  # on each side, as a share of the box's longer side: it takes in the hair and the ears
 
 

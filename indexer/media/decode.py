@@ -2,13 +2,14 @@
 
 import io
 import math
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 import cv2
+import numpy as np
 import simplejpeg
 from PIL import ExifTags, Image, UnidentifiedImageError
 
@@ -27,9 +28,7 @@ CUT_SHORT = "cut short, and analysed as far as it goes"
 
 MAX_PIXELS = 300_000_000
 TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
-# Pillow refuses twice its own limit, which is too few for a phone's 200 megapixels.
-if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS // 2)
+WORKING_BYTES = 16  # for each pixel: the most that a decoder holds at once, which is WebP's
 
 # For each EXIF orientation: whether to swap the axes, and then which way to flip (cv2.flip's code).
 UPRIGHT: dict[object, tuple[bool, int | None]] = {
@@ -53,8 +52,9 @@ def read_photo(path: Path, shrink: Shrink = lambda width, height: 1, colour: boo
 
 
 def decode(source: BinaryIO, shrink: Shrink, colour: bool) -> Photo:
-    with warnings.catch_warnings(action="ignore"):
-        image, digest = _header(source), digest_of(source)
+    image = _header(source)
+    with _short_of_memory_noticed(image.width * image.height):
+        digest = digest_of(source)
         try:
             return replace(_upright(image, source, shrink, colour), digest=digest)
         except OSError as error:
@@ -66,6 +66,21 @@ def decode(source: BinaryIO, shrink: Shrink, colour: bool) -> Photo:
         return replace(photo, digest=digest, flaw=CUT_SHORT)
 
 
+@contextmanager
+def _short_of_memory_noticed(pixels: int) -> Iterator[None]:
+    """Turns a decoder's error into `MemoryError`, if so many pixels would not fit in memory.
+
+    Decoders report a failed allocation in the same words as damage.
+    """
+    try:
+        yield
+    except (UnidentifiedImageError, Image.DecompressionBombError, MissingExtraError):
+        raise
+    except Exception:
+        np.empty(WORKING_BYTES * pixels, np.uint8)  # it is asked for, and never touched
+        raise
+
+
 def _whole_segments(content: bytes) -> bytes:
     """A JPEG that is cut short, less any table or scan header that the cut fell in."""
     start = max(content.rfind(b"\xff" + marker) for marker in (b"\xc4", b"\xda"))
@@ -75,7 +90,8 @@ def _whole_segments(content: bytes) -> bytes:
 
 def _header(source: BinaryIO) -> Image.Image:
     try:
-        image = _identify(source)
+        with _short_of_memory_noticed(MAX_PIXELS):  # WebP's decoder allocates as it opens a file
+            image = _identify(source)
     except UnidentifiedImageError:
         raise ValueError("not an image in a supported format") from None
     except Image.DecompressionBombError:
@@ -88,6 +104,11 @@ def _header(source: BinaryIO) -> Image.Image:
 def _identify(source: BinaryIO) -> Image.Image:
     try:
         return Image.open(source, formats=FORMATS)
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        # Pillow refuses twice its limit, which is too few for a phone's 200 megapixels. The limit
+        # is global, so it is raised only for a photo that needs it.
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, MAX_PIXELS)
+        return Image.open(source, formats=FORMATS)
     except UnidentifiedImageError:
         source.seek(4)
         if source.read(4) != b"ftyp" or source.read(3) not in HEIF_BRANDS:
@@ -96,14 +117,19 @@ def _identify(source: BinaryIO) -> Image.Image:
         import pillow_heif
     except ImportError:
         raise MissingExtraError("HEIC", "heic") from None
-    pillow_heif.register_heif_opener()
-    return Image.open(source, formats=["HEIF"])
+    source.seek(0)
+    try:
+        return pillow_heif.HeifImageFile(source)  # type: ignore[no-untyped-call]
+    except SyntaxError as error:  # as Pillow's plugins say that a file is not theirs
+        raise UnidentifiedImageError from error
 
 
 def _upright(image: Image.Image, source: BinaryIO, shrink: Shrink, colour: bool) -> Photo:
     width, height = image.size
-    most = max(shrink(width, height), 1)
-    image.draft("RGB" if colour else "L", (max(int(width / most), 1), max(int(height / most), 1)))
+    factor = max(shrink(width, height), 1)
+    image.draft(
+        "RGB" if colour else "L", (max(int(width / factor), 1), max(int(height / factor), 1))
+    )
     try:
         pixels, flaw = _sound_jpeg(image, source), None
     except ValueError as error:  # Pillow forgives more, and says nothing of it
@@ -111,7 +137,7 @@ def _upright(image: Image.Image, source: BinaryIO, shrink: Shrink, colour: bool)
     if pixels is None:
         image.load()  # first, because TIFF turns itself upright as it loads, and drops the tag
         # What the decoder could not shrink is shrunk now, by a power of two as a JPEG is.
-        left = most * max(image.size) / max(width, height)
+        left = factor * max(image.size) / max(width, height)
         pixels = plain_pixels(image, 2 ** int(math.log2(max(left, 1))), colour)
     swap, flip = UPRIGHT.get(_orientation(image), (False, None))
     if swap:

@@ -1,11 +1,9 @@
 """Says why a query found nothing, or less than it might, and what to do about that."""
 
-from sqlalchemy import select
-
-from indexer.index.counts import uses_method
+from indexer.index import counts
 from indexer.index.database import Database
 from indexer.index.filters import Selection
-from indexer.index.schema import faces, photos
+from indexer.index.queries import list_photos
 
 TRIANGLE_YAW = 30  # that method stores little more
 
@@ -14,10 +12,10 @@ def unstored_angles(database: Database, selection: Selection, ranked: bool) -> s
     """A warning, if the query turns on something that some photos' method did not store."""
     beyond = any(
         box.pitch or (box.yaw and (box.yaw[0] > TRIANGLE_YAW or box.yaw[1] < -TRIANGLE_YAW))
-        for box in selection.plain
+        for box in selection.region.boxes
     )
-    needs_net = ranked or beyond or selection.max_uncertainty is not None
-    if needs_net and uses_method(database, selection, "triangle"):
+    needs_net = ranked or beyond or "uncertainty" in selection.ranges
+    if needs_net and counts.uses_method(database, selection, "triangle"):
         return (
             "The triangle method stores no pitch, no uncertainty and no yaw much past 30°, so the "
             "photos that it analysed are left out. Scan them again with --method net."
@@ -26,17 +24,21 @@ def unstored_angles(database: Database, selection: Selection, ranked: bool) -> s
 
 
 def why_empty(database: Database, selection: Selection) -> str:
-    if not database.count(select(photos.c.id).where(*selection.of_places()), 1):
+    if not counts.has_photos(database, selection):
         if selection.missing:
             return "No photo is marked as missing. A scan marks those that it finds to be gone."
-        where = f" under {selection.under}" if selection.under else ""
+        where = f" under {' or '.join(selection.under)}" if selection.under else ""
         return f"The index holds no photo{where}. Add some with `indexer scan FOLDER`."
-    if selection.faceless:
-        if database.count(select(photos.c.id).where(*selection.of_photos()), 1):
+    if selection.only_faceless:
+        if next(list_photos(database, selection, None), None):
             return "Photos with no face have no pose. `indexer query --faces 0` lists them."
         return "No photo is without a face."
-    if not database.count(select(faces.c.id), 1):
+    if not counts.has_faces(database):
         return "The index holds no face. If the faces are small, scan again with --min-face 12."
+    if not counts.has_faces(database, with_angle=True):
+        return (
+            "No face in the index has an angle: none was clear enough. `indexer query` lists them."
+        )
     return (
         "No face matches. Widen a range or drop a filter; `indexer stats` shows which poses the "
         "index holds, and --near YAW,PITCH gives the closest."

@@ -1,26 +1,31 @@
-"""`Index`: all that a reader can ask of an index."""
+"""`Index`: all that a reader can ask of an index. It alone decides which faces and which photos."""
 
+import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
 from indexer.errors import UsageError
-from indexer.index import queries
+from indexer.index import counts, queries
 from indexer.index.database import Database
 from indexer.index.filters import Filters, Selection
 from indexer.index.nearest import Angles, nearest
-from indexer.records import IndexedFace, Problem, StrPath
+from indexer.index.queries import PhotoName
+from indexer.index.rows import batches, path_of
+from indexer.records import IndexedFace, IndexedPhoto, Problem, StrPath
 from indexer.retrieval import advice, examples
-from indexer.retrieval.coverage import Stats, gather_stats
+from indexer.retrieval.coverage import Coverage, Stats, gather_stats
 
 if TYPE_CHECKING:
+    from indexer.analysis.settings import Settings
     from indexer.arrays import Pixels
     from indexer.retrieval.sampling import Sample
 
 MAX_ROWS = 10**12  # more than any index holds, and less than any database refuses
+BY_PATH = (None, "path", "-path")
 
 
 class Search(Filters, total=False):
@@ -33,11 +38,22 @@ class Search(Filters, total=False):
     limit: int | None
 
 
+@dataclass(frozen=True)
+class _Request:
+    """A search, checked."""
+
+    selection: Selection
+    target: Angles | None
+    sort: str | None
+    limit: int | None
+
+
 class Index:
     """An index that a scan has made: a file or a URL; by default, the command line's."""
 
     def __init__(self, db: StrPath | None = None) -> None:
-        self.database = Database(db, create=False)
+        self._database = Database(db, create=False)
+        self.name = self._database.name  # its file, or its URL with no password
 
     def __enter__(self) -> Self:
         return self
@@ -46,32 +62,46 @@ class Index:
         self.close()
 
     def close(self) -> None:
-        self.database.close()
+        self._database.close()
 
     def query(self, **search: Unpack[Search]) -> Iterator[IndexedFace]:
         """The faces that pass all the filters, as they are read."""
-        selection, target, sort, limit = _parts(search)
-        if target:
-            return nearest(self.database, selection, target, limit)
-        return queries.list_faces(self.database, selection, sort, limit)
+        return self._faces(self._request(search))
+
+    def photos(self, **search: Unpack[Search]) -> Iterator[IndexedPhoto]:
+        """The photos that pass, each once. `limit` counts photos. `faces=0` is allowed."""
+        return self._photos(self._request(search))
 
     def paths(self, **search: Unpack[Search]) -> Iterator[Path]:
-        """The photos that pass, each once. `limit` counts photos. `faces=0` is allowed."""
-        selection, target, sort, limit = _parts(search)
-        by_path = sort in (None, "path", "-path") and not target
-        if selection.takes_faceless and by_path:
-            return (path for _, path in queries.list_photos(self.database, selection, sort, limit))
-        if target:
-            once = _distinct(face.path for face in nearest(self.database, selection, target, None))
-        else:
-            paths = queries.list_paths(self.database, selection, sort)
-            once = paths if by_path else _distinct(paths)
-        if selection.takes_faceless and not target:  # last, as all that lacks the key is
-            rest = queries.list_photos(
-                self.database, replace(selection, face_count=(0, 0)), None, None
-            )
-            once = chain(once, (path for _, path in rest))
-        return islice(once, limit)
+        """The paths of the photos that `photos` gives."""
+        return (path_of(path) for _, path in self._photo_names(self._request(search)))
+
+    def rows(
+        self, by_photo: bool = False, **search: Unpack[Search]
+    ) -> Iterator[IndexedFace | IndexedPhoto]:
+        """The rows of a listing: the faces of `query`, or for `faces=0`, the photos.
+
+        With `by_photo`, each of `photos` in turn: as its faces that pass, or itself if it has none.
+        """
+        request = self._request(search)
+        if request.selection.only_faceless:
+            return self._photos(request)
+        return self._faces_by_photo(request) if by_photo else self._faces(request)
+
+    def photo(self, photo_id: int) -> IndexedPhoto | None:
+        found = queries.photos_by_id(self._database, _possible_ids(photo_id))
+        return found[0] if found else None
+
+    def faces_of(self, photo_id: int) -> list[IndexedFace]:
+        """All the faces of one photo, from left to right."""
+        return queries.faces_of_photos(self._database, _possible_ids(photo_id))
+
+    def face(self, face_id: int) -> IndexedFace | None:
+        """The face, in the first copy of its photo that is there, or else in a missing one."""
+        for selection in (Selection.of({}), Selection.of({"missing": True})):
+            if found := queries.faces_by_id(self._database, selection, _possible_ids(face_id)):
+                return found[0]
+        return None
 
     def sample(
         self, count: int, *, seed: int = 0, match: StrPath | None = None, **filters: Unpack[Filters]
@@ -80,47 +110,110 @@ class Index:
         from indexer.retrieval.sampling import draw_sample
 
         if not all(isinstance(number, Integral) and number >= 0 for number in (count, seed)):
-            raise UsageError("A sample's size and its seed must be whole numbers, 0 or more.")
-        selection = Selection.of(filters)
-        matched = None if match is None else examples.folder_faces(match)
-        return draw_sample(self.database, selection, min(count, MAX_ROWS), seed, matched)
+            raise UsageError("A sample's size and its `seed` must be whole numbers, 0 or more.")
+        selection = self._selection(filters)
+        matched = None
+        if match is not None:
+            matched = examples.folder_faces(match, self.example_settings(match, **filters))
+        return draw_sample(self._database, selection, min(count, MAX_ROWS), seed, matched)
 
     def stats(self, **filters: Unpack[Filters]) -> Stats:
-        return gather_stats(self.database, Selection.of(filters))
+        return gather_stats(self._database, self._selection(filters))
+
+    def coverage(self, **filters: Unpack[Filters]) -> Coverage:
+        """The part of `stats` that a map needs, which is quicker to count."""
+        return Coverage.of(counts.faces_by_cell(self._database, self._selection(filters)))
 
     def problems(self) -> Iterator[Problem]:
         """The folders and then the files that could not be read, or not whole."""
-        return queries.list_problems(self.database)
+        return queries.list_problems(self._database)
 
     def advice(self, empty: bool, ranked: bool = False, **filters: Unpack[Filters]) -> str | None:
         """What a user should hear about a query with these filters, if anything."""
-        selection = Selection.of(filters)
-        warning = advice.unstored_angles(self.database, selection, ranked)
-        return warning or (advice.why_empty(self.database, selection) if empty else None)
+        selection = self._selection(filters)
+        warning = advice.unstored_angles(self._database, selection, ranked)
+        return warning or (advice.why_empty(self._database, selection) if empty else None)
+
+    def example_settings(
+        self, example: "StrPath | Pixels | None" = None, **filters: Unpack[Filters]
+    ) -> "Settings":
+        """How an example is analysed, so that its angles compare with those of the index."""
+        path = [example] if isinstance(example, str | os.PathLike) else []
+        return examples.settings_for(self._database, [*path, *Selection.of(filters).under])
+
+    def _selection(self, filters: Filters) -> Selection:
+        return Selection.of(filters).with_links_of(self._database)
+
+    def _request(self, search: Search) -> _Request:
+        like, face, near = (
+            search.pop("like", None),
+            search.pop("face", None),
+            search.pop("near", None),
+        )
+        sort, limit = search.pop("sort", None), search.pop("limit", None)
+        selection = self._selection(search)
+        if sum(given is not None for given in (like, near, sort)) > 1:
+            raise UsageError("`like`, `near` and `sort` each set the order, so give only one.")
+        if face is not None and like is None:
+            raise UsageError("`face` picks a face of the example, so it needs `like`.")
+        if limit is not None and not (isinstance(limit, Integral) and limit >= 0):
+            raise UsageError(f"`limit` must be a whole number, 0 or more, not {limit!r}.")
+        if selection.only_faceless and not (like is None and near is None and sort in BY_PATH):
+            raise UsageError("Photos with no face have no pose, and can only be sorted by path.")
+        target = None if near is None else examples.typed_pose(near)
+        if like is not None:
+            found = examples.example_faces(
+                like, self.example_settings(like, under=selection.under or None)
+            )
+            target = examples.pose_of(found[examples.pick(found, face) - 1])
+        limit = None if limit is None else min(int(limit), MAX_ROWS)
+        return _Request(selection, target, sort, limit)
+
+    def _faces(self, request: _Request) -> Iterator[IndexedFace]:
+        if request.target:
+            return nearest(self._database, request.selection, request.target, request.limit)
+        return queries.list_faces(self._database, request.selection, request.sort, request.limit)
+
+    def _photo_names(self, request: _Request) -> Iterator[PhotoName]:
+        """A photo has the place of its first face. Those with none come last, unless by path."""
+        database, selection, sort = self._database, request.selection, request.sort
+        if request.target:
+            ranked = self._faces(replace(request, limit=None))
+            names = _once_each((face.photo_id, bytes(face.path)) for face in ranked)
+        elif sort in BY_PATH and selection.takes_faceless:
+            names = queries.list_photos(database, selection, sort)
+        elif sort in BY_PATH:
+            names = queries.photos_of_faces(database, selection, sort)
+        else:
+            names = _once_each(queries.photos_of_faces(database, selection, sort))
+            if selection.takes_faceless:
+                faceless = replace(selection, ranges=selection.ranges | {"face_count": (0, 0)})
+                names = chain(names, queries.list_photos(database, faceless, None))
+        return islice(names, request.limit)
+
+    def _photos(self, request: _Request) -> Iterator[IndexedPhoto]:
+        ids = batches(photo_id for photo_id, _ in self._photo_names(request))
+        return (photo for some in ids for photo in queries.photos_by_id(self._database, some))
+
+    def _faces_by_photo(self, request: _Request) -> Iterator[IndexedFace | IndexedPhoto]:
+        for photos in batches(self._photos(request)):
+            passing: dict[int, list[IndexedFace]] = {photo.id: [] for photo in photos}
+            among = replace(request.selection, photo_ids=list(passing))
+            for face in self._faces(replace(request, selection=among, limit=None)):
+                passing[face.photo_id].append(face)
+            for photo in photos:
+                yield from passing[photo.id]
+                if not passing[photo.id]:
+                    yield photo
 
 
-def _parts(search: Search) -> tuple[Selection, Angles | None, str | None, int | None]:
-    like, face, near = search.pop("like", None), search.pop("face", None), search.pop("near", None)
-    sort, limit = search.pop("sort", None), search.pop("limit", None)
-    selection = Selection.of(search)
-    if sum(given is not None for given in (like, near, sort)) > 1:
-        raise UsageError("--like, --near and --sort each set the order, so give only one.")
-    if face is not None and like is None:
-        raise UsageError("--face picks a face of the example, so it needs --like IMAGE.")
-    if limit is not None and not (isinstance(limit, Integral) and limit >= 0):
-        raise UsageError(f"The limit must be a whole number, 0 or more, not {limit!r}.")
-    if selection.faceless and (like is not None or near or sort not in (None, "path", "-path")):
-        raise UsageError("Photos with no face have no pose, and can only be sorted by path.")
-    target = None if near is None else examples.typed_pose(near)
-    if like is not None:
-        found = examples.example_faces(like)
-        target = examples.pose_of(found[examples.pick(found, face) - 1])
-    return selection, target, sort, None if limit is None else min(int(limit), MAX_ROWS)
+def _possible_ids(number: int) -> list[int]:
+    return [number] if 0 <= number < 2**63 else []
 
 
-def _distinct(paths: Iterator[Path]) -> Iterator[Path]:
-    seen: set[str] = set()
-    for path in paths:
-        if str(path) not in seen:
-            seen.add(str(path))
-            yield path
+def _once_each(names: Iterator[PhotoName]) -> Iterator[PhotoName]:
+    seen: set[int] = set()
+    for photo_id, path in names:
+        if photo_id not in seen:
+            seen.add(photo_id)
+            yield photo_id, path

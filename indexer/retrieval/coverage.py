@@ -1,7 +1,7 @@
-"""How faces are spread over yaw and pitch."""
+"""How faces are spread over yaw and pitch, each after the quarter turn that rights it."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from indexer.index import counts
@@ -14,7 +14,7 @@ COUNTED_POSES = ["frontal", "three-quarter", "profile", "up", "down", "passport"
 
 
 class Bin(NamedTuple):
-    """Named by its centre. The last in each direction also holds all that lies beyond it."""
+    """A square of the map, named by its centre. One at the edge also holds all beyond it."""
 
     yaw: int
     pitch: int | None  # None for faces that have only a yaw
@@ -24,7 +24,7 @@ YAWS, PITCHES = range(-90, 91, BIN), range(60, -61, -BIN)  # as a map shows them
 
 
 def bin_of(cell: int) -> Bin | None:
-    """None for the faces that have no angle."""
+    """The bin that holds a cell, or None for the faces that have no angle."""
     yaw, pitch = centre(cell)
     if yaw is None:
         return None
@@ -44,6 +44,16 @@ def binned(by_cell: dict[int, int]) -> dict[Bin, int]:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    faces: int  # that pass the filters
+    bins: dict[Bin, int]  # of those that have an angle
+
+    @classmethod
+    def of(cls, by_cell: dict[int, int]) -> "Coverage":
+        return cls(sum(by_cell.values()), binned(by_cell))
+
+
+@dataclass(frozen=True)
 class Stats:
     faces: int  # that pass the filters
     photos_with_them: int
@@ -57,11 +67,14 @@ class Stats:
 
 
 def gather_stats(database: Database, selection: Selection) -> Stats:
-    by_cell = counts.faces_by_cell(database, selection)
-    poses = counts.faces_by_pose(database, selection, COUNTED_POSES)
-    photos = counts.photos_with_faces(database, selection)
-    states = counts.photos_by_state(database, selection)
-    return Stats(sum(by_cell.values()), photos, poses, binned(by_cell), *states)
+    coverage = Coverage.of(counts.faces_by_cell(database, selection))
+    return Stats(
+        faces=coverage.faces,
+        photos_with_them=counts.photos_with_faces(database, selection),
+        poses=counts.faces_by_pose(database, selection, COUNTED_POSES),
+        coverage=coverage.bins,
+        **asdict(counts.photos_by_state(database, selection)),
+    )
 
 
 def shown_pitches(coverage: dict[Bin, int]) -> list[int | None]:
@@ -70,7 +83,7 @@ def shown_pitches(coverage: dict[Bin, int]) -> list[int | None]:
 
 
 def short_count(count: int) -> str:
-    """In at most four characters."""
+    """The count, in at most four characters."""
     for unit, size in (("M", 10**6), ("k", 10**3)):
         if count >= 0.9995 * size:
             return f"{count / size:.{1 if count < 9.95 * size else 0}f}{unit}"

@@ -12,15 +12,17 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Literal, TextIO, TypeAlias, get_args
 
-from indexer.errors import UnreadablePhotoError, UsageError
+from indexer.errors import IndexerError, UnreadablePhotoError, UsageError
 from indexer.media.crops import MARGIN, THREADS, crop_side, jpeg, square_crop
 from indexer.media.decode import read_photo
 from indexer.media.source import check_unchanged, digest_of, opened
-from indexer.records import IndexedFace, Problem, StrPath
+from indexer.paths import folded
+from indexer.records import IndexedFace, IndexedPhoto, Problem, StrPath
 from indexer.retrieval.rows import csv_writer, row_of
+from indexer.scanning.own_output import exported_files
 
 Kind: TypeAlias = Literal["crops", "copies", "links"]
-Item: TypeAlias = IndexedFace | Path
+Item: TypeAlias = IndexedFace | IndexedPhoto | Path
 
 WINDOW = 1000  # faces at a time: those of one photo among them share one decoding
 MAX_SIZE = 8192
@@ -36,31 +38,48 @@ class Exported:
 
 
 def export(
-    chosen: Iterable[IndexedFace | StrPath],
+    chosen: Iterable[IndexedFace | IndexedPhoto | StrPath] | StrPath,
     folder: StrPath,
     *,
     kind: Kind = "crops",
     size: int | None = None,
     margin: float = MARGIN,
 ) -> Exported:
-    """`chosen` is faces from a query or a sample, or for copies and links, also photos' paths.
+    """`chosen` is faces from a query or a sample, or for copies and links, also photos or paths.
 
     Each file's name starts with a new number, and no file that exists is written to.
     """
     if kind not in get_args(Kind):
         raise UsageError(f"Can't export {kind!r}. Choose from: {', '.join(get_args(Kind))}.")
     if not (0 <= margin <= 10 and (size is None or 1 <= size <= MAX_SIZE)):
-        raise UsageError(f"The margin must be 0 to 10, and the size 1 to {MAX_SIZE} pixels.")
+        raise UsageError(f"`margin` must be 0 to 10, and `size` 1 to {MAX_SIZE} pixels.")
     if kind != "crops" and (size, margin) != (None, MARGIN):
-        raise UsageError(f"A size and a margin are for crops, and {kind} are whole photos.")
-    out = Path(folder)
-    items = (each if isinstance(each, IndexedFace) else Path(each).absolute() for each in chosen)
+        raise UsageError(f"`size` and `margin` are for crops, and {kind} are whole photos.")
+    several = [chosen] if isinstance(chosen, str | os.PathLike) else chosen
+    items = (
+        each if isinstance(each, IndexedFace | IndexedPhoto) else _absolute(each)
+        for each in several
+    )
+    out = Path(os.path.expanduser(folder))
+    try:
+        return _export(items, out, kind, size, margin)
+    except OSError as error:
+        raise IndexerError(f"Can't export to {out}: {error.strerror or error}.") from error
+
+
+def _absolute(path: StrPath) -> Path:
+    return Path(os.path.expanduser(path)).absolute()
+
+
+def _export(
+    items: Iterator[Item], out: Path, kind: Kind, size: int | None, margin: float
+) -> Exported:
     if out.exists() and not out.is_dir():
         raise UsageError(f"{out} is a file. Give a folder to export into.")
     if not (window := list(islice(items, WINDOW))):
         return Exported()
-    if kind == "crops" and any(isinstance(item, Path) for item in window):
-        raise UsageError("These photos have no face to crop. Export them --as copies or links.")
+    if kind == "crops" and not all(isinstance(item, IndexedFace) for item in window):
+        raise UsageError("These photos have no face to crop. Export them as copies or links.")
     out.mkdir(parents=True, exist_ok=True)
     job = _Job(out, kind, size, margin)
     with _new_manifest(out) as manifest:
@@ -73,6 +92,7 @@ def export(
                 for name, item in named:
                     if name in job.written:
                         write_row(row_of(item) | {"file": name})
+                manifest.flush()  # a scan passes over what it lists
             window = list(islice(items, WINDOW))
     return Exported(len(job.written), Path(manifest.name), [*job.problems.values()])
 
@@ -92,7 +112,9 @@ def _new_manifest(folder: Path) -> TextIO:
 class _Job:
     def __init__(self, folder: Path, kind: Kind, size: int | None, margin: float) -> None:
         self._folder, self._kind, self._size, self._margin = folder, kind, size, margin
-        taken = (re.match(r"(\d{6,9})-", name) for name in os.listdir(folder))
+        names = os.listdir(folder)
+        self._existing = {*map(folded, names)}
+        taken = (re.match(r"(\d{6,9})-", name) for name in exported_files(str(folder), names))
         self._numbers = count(1 + max((int(match[1]) for match in taken if match), default=0))
         self._whole: dict[Path, str] = {}  # the name of each photo that was copied or linked
         self.problems: dict[Path, Problem] = {}
@@ -104,7 +126,8 @@ class _Job:
         stem = os.fsencode(path.stem)[:STEM_BYTES].decode(errors="ignore")
         stem = re.sub(r"[^\w.-]", "_", stem)  # so that any file system and any shell takes it
         suffix = ".jpg" if self._kind == "crops" else re.sub(r"[^\w.]", "_", path.suffix[:16])
-        name = f"{next(self._numbers):06}-{stem}{suffix}"
+        names = (f"{number:06}-{stem}{suffix}" for number in self._numbers)
+        name = next(name for name in names if folded(name) not in self._existing)
         return name if self._kind == "crops" else self._whole.setdefault(path, name)
 
     def write(self, named: list[tuple[str, Item]]) -> None:
@@ -131,8 +154,8 @@ class _Job:
         return None
 
     def _crop(self, path: Path, faces: dict[str, IndexedFace]) -> None:
-        least = min(crop_side(face, self._margin) for face in faces.values())
-        photo = read_photo(path, lambda *_: least / self._size if self._size else 1)
+        smallest = min(crop_side(face, self._margin) for face in faces.values())
+        photo = read_photo(path, lambda *_: smallest / self._size if self._size else 1)
         check_unchanged(path, next(iter(faces.values())).digest, photo.digest)
         for name, face in faces.items():
             with self._new_file(name) as file:
@@ -151,7 +174,7 @@ class _Job:
 
     @contextmanager
     def _new_file(self, name: str) -> Iterator[Path]:
-        """It did not exist, and is removed again unless it is written whole."""
+        """A file that did not exist, and that is removed again unless it is written whole."""
         (file := self._folder / name).touch(exist_ok=False)
         try:
             yield file

@@ -2,37 +2,38 @@
 
 import csv
 from collections.abc import Callable
-from dataclasses import fields
 from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
-from indexer.records import Face, IndexedFace, Points
+from indexer.fields import ROW_KEYS
+from indexer.records import IndexedFace, IndexedPhoto, Points
 
 Row: TypeAlias = dict[str, Any]
 
-FACE_KEYS = [field.name for field in fields(Face) if field.name != "points"]
-KEYS = ["path", *FACE_KEYS, "mirrored", "distance", "points"]
 POINT_COLUMNS = [f"{name}_{axis}" for name in Points._fields for axis in "xy"]
 
 
-def row_of(found: IndexedFace | Path) -> Row:
-    """A photo alone has null for all but its path."""
+def row_of(found: IndexedFace | IndexedPhoto | Path) -> Row:
+    """The row of a face, or of a photo alone, which has null for each key that is a face's."""
     if isinstance(found, Path):
-        return dict.fromkeys(KEYS) | {"path": str(found)}
-    row = {key: getattr(found, key) for key in KEYS}
+        return dict.fromkeys(ROW_KEYS) | {"path": str(found)}
+    if isinstance(found, IndexedPhoto):
+        return {key: getattr(found, key, None) for key in ROW_KEYS} | {"path": str(found.path)}
+    row = {key: getattr(found, key) for key in ROW_KEYS}
     return row | {"path": str(found.path), "points": found.points and found.points._asdict()}
 
 
 def csv_writer(file: TextIO, *first_columns: str) -> Callable[[Row], object]:
     """Writes the header, and returns what writes a row."""
-    names = [*first_columns, *KEYS[:-1]]
-    file.write(",".join(names + POINT_COLUMNS) + "\n")
+    at = ROW_KEYS.index("points")
+    before, after = [*first_columns, *ROW_KEYS[:at]], ROW_KEYS[at + 1 :]
+    file.write(",".join(before + POINT_COLUMNS + after) + "\n")
     # Each name starts with a slash or a digit and is quoted, so no spreadsheet finds a formula.
     writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
 
     def write(row: Row) -> object:
         points = chain(*row["points"].values()) if row["points"] else [None] * len(POINT_COLUMNS)
-        return writer.writerow([*(row[name] for name in names), *points])
+        return writer.writerow([*map(row.get, before), *points, *map(row.get, after)])
 
     return write

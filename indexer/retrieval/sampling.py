@@ -8,11 +8,11 @@ import numpy as np
 
 from indexer.arrays import Floats
 from indexer.index import counts
-from indexer.index.cells import cell_of
+from indexer.index.cells import cell_of, upright_cell_of
 from indexer.index.database import Database
-from indexer.index.file_catalog import batches
 from indexer.index.filters import Selection
 from indexer.index.queries import faces_by_id
+from indexer.index.rows import batches
 from indexer.records import Face, IndexedFace
 from indexer.retrieval.coverage import PITCHES, YAWS, Bin, bin_of, binned
 
@@ -31,7 +31,7 @@ class Shortfall:
 
 @dataclass(frozen=True)
 class Sample:
-    """It can be iterated over, and has a length, as its faces do."""
+    """The faces that were drawn. It can be iterated over, and has a length."""
 
     faces: list[IndexedFace]  # by path
     shortfalls: list[Shortfall]  # the worst first
@@ -70,7 +70,7 @@ def draw_sample(
 
 
 def even_quotas(held: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """The same from each bin, except that one with fewer gives all it has."""
+    """How many to draw from each bin: the same, except that one with fewer gives all it has."""
     left, quotas = min(count, int(held.sum())), np.zeros_like(held)
     while left:
         open_bins = np.flatnonzero(quotas < held)
@@ -83,12 +83,16 @@ def even_quotas(held: Floats, count: int, rng: np.random.Generator) -> Floats:
 
 
 def _matched_quotas(match: Sequence[Face], held: Floats, count: int) -> Floats:
-    """In proportion to the set's bins, with the largest remainders rounded up."""
+    """Quotas in proportion to the set's bins, with the largest remainders rounded up."""
     # An index that holds no pitch can only be matched by yaw.
     has_pitch = not held.any() or any(
         n for place, n in zip(BINS, held, strict=True) if place.pitch is not None
     )
-    spread = binned(Counter(cell_of(f.yaw, f.pitch if has_pitch else None) for f in match))
+    cells = (
+        upright_cell_of(f.yaw, f.pitch, f.roll) if has_pitch else cell_of(f.yaw, None)
+        for f in match
+    )
+    spread = binned(Counter(cells))
     shares = np.array([spread.get(place, 0) for place in BINS])
     quotas, remainders = np.divmod(shares * count, shares.sum())
     quotas[np.argsort(-remainders, kind="stable")[: count - quotas.sum()]] += 1

@@ -1,1 +1,1 @@
-"""One photo's analysis, and the run over many."""
+"""The run over many files: the walk, what has changed, what is gone, and the pools of workers."""

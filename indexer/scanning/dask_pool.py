@@ -72,7 +72,7 @@ class DaskPool(WorkerPool):
 
 
 class _Pool(WorkerPlugin):
-    """It lasts as long as its worker, so that later scans find the models loaded."""
+    """A worker's processes. They last as long as it does, so later scans find the models loaded."""
 
     name, idempotent = "indexer", True
 

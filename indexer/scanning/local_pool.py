@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import warnings
 from concurrent.futures import Future
 
 import cv2
@@ -11,6 +12,7 @@ import pebble
 
 from indexer.analysis.analyzer import analyzer_for
 from indexer.analysis.settings import Settings
+from indexer.media.cores import cores
 from indexer.records import Problem
 from indexer.scanning.worker_pool import Job, T, WorkerPool, run_chunk
 
@@ -24,6 +26,9 @@ class LocalPool(WorkerPool):
         # OpenCV's threads are stopped first: a forked worker would wait for threads that it lacks.
         self._threads = cv2.getNumThreads()
         cv2.setNumThreads(1)
+        # A daemon may start no process, lest it leave orphans. Our workers end with their parent.
+        process = multiprocessing.current_process()
+        self._was_daemon, process.daemon = process.daemon, False
         self._pool = start_pool(self._size)
 
     def size(self) -> int:
@@ -35,10 +40,7 @@ class LocalPool(WorkerPool):
     def close(self) -> None:
         stop_pool(self._pool)
         cv2.setNumThreads(self._threads)
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        multiprocessing.current_process().daemon = self._was_daemon
 
 
 def start_pool(workers: int, method: str | None = None) -> pebble.ProcessPool:
@@ -51,6 +53,7 @@ def stop_pool(pool: pebble.ProcessPool) -> None:
 
 
 def _start_worker() -> None:
+    warnings.simplefilter("ignore")  # Pillow's, about odd metadata
     cv2.setNumThreads(1)
     # Pebble's own handler is in Python, and so would wait for a stuck decoder.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -1,76 +1,206 @@
-"""Tells a photo that is gone from one whose drive is only away."""
+"""Decides what has become of an indexed photo: it is present, gone, away or moved."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import cache, lru_cache
 from pathlib import Path
 
-from indexer.records import Problem
-from indexer.scanning.walk import Walk
+from indexer.errors import UnreadablePhotoError
+from indexer.index.file_catalog import FileCatalog, KnownFile
+from indexer.media.source import read_spots, spot_digest_of
+from indexer.paths import Speller, path_and_parents
+from indexer.records import Link, Problem, Root
+from indexer.scanning.drives import Drives
+from indexer.scanning.own_output import skipped_exports
+from indexer.scanning.roots import Roots
+from indexer.scanning.walk import Walk, photo_file
+
+
+class State(Enum):
+    PRESENT = auto()
+    GONE = auto()  # its folder was looked at, and lacks it; or the link that led to it is gone
+    AWAY = auto()  # its folder can't be looked at, so nothing is known
+    MOVED = auto()  # its folder is away, and its content has turned up somewhere else
+
+
+@dataclass(frozen=True)
+class Finding:
+    state: State
+    away: Problem | None = None  # the folder that is away, and why
+
+    def is_lost(self, force: bool) -> bool:
+        """Whether the path is to be given up. With `force`, one that is only away is too."""
+        return self.state in (State.GONE, State.MOVED) or (force and self.state is State.AWAY)
+
+
+PRESENT, GONE, MOVED = Finding(State.PRESENT), Finding(State.GONE), Finding(State.MOVED)
 
 
 class Presence:
-    """It remembers what it sees, so make one for each scan.
+    """It remembers what it sees, so make a new one whenever the roots have changed."""
 
-    `roots` holds the scanned folders, each with the mount point of its drive if that is known.
-    """
+    def __init__(self, roots: Roots, catalog: FileCatalog, drives: Drives) -> None:
+        self._roots, self._catalog, self._drives = roots, catalog, drives
+        self._speller = Speller()
+        self._folders: dict[str, Finding] = {}
+        self._drive_root = cache(roots.drive_root)
+        self._listing = lru_cache(maxsize=256)(self._list)
+        self._lives_elsewhere = cache(self._has_present_copy)
 
-    def __init__(self, roots: Mapping[str, str | None]) -> None:
-        self.roots = dict(roots)
-        self._root_fault = cache(_root_fault)
-        self._names = lru_cache(maxsize=256)(self._list)
-
-    def root_of(self, folder: str) -> str | None:
-        """The nearest root that is or holds the folder."""
-        while folder not in self.roots:
-            if folder == (folder := os.path.dirname(folder)):
-                return None
-        return folder
-
-    def look(self, path: str) -> bool | Problem:
-        """Whether the file is there; or which folder is away, and why.
-
-        It must be listed by that very name: not by another case, and not as a link.
-        """
+    def of_file(self, path: str, other_drive: bool = False) -> Finding:
+        """A file is present if it is listed by that very name: in that case, and not as a link."""
+        if self._roots.is_unlinked(path):
+            return GONE
         folder, name = os.path.split(path)
-        names = self._names(folder)
-        return names if isinstance(names, Problem) else names.get(name) is False
+        found = self._of_folder(folder)
+        if found is PRESENT:
+            found = self._of_entry(folder, name, is_folder=False)
+        if found is GONE and other_drive and (root := self._drive_root(folder)):
+            return _displaced(root)
+        return found
 
-    def _list(self, folder: str) -> dict[str, bool] | Problem:
-        """Each file's and folder's name, and whether it is a folder."""
-        if self.root_of(folder) in (folder, None):
-            if fault := self._root_fault(folder, self.roots.get(folder)):
-                return fault
-        else:
-            parent, name = os.path.split(folder)
-            if isinstance(above := self._names(parent), Problem):
-                return above
-            if not above.get(name):
-                return {}
+    def of_known_file(self, file: KnownFile) -> Finding:
+        """As `of_file`, but one that is marked as missing has moved if a copy of it is present."""
+        found = self.of_file(file.path, file.other_drive)
+        if found.away and file.missing and file.digest and self._lives_elsewhere(file.digest):
+            return MOVED
+        return found
+
+    def vacated_by(self, path: str, digest: bytes) -> Iterator[str]:
+        """The paths that this content has left, now that it is found at `path`."""
+        copies = self._catalog.copies(digest)
+        drive = self._drive_root(os.path.dirname(path))
+        for old, other_drive in copies.items():
+            found = self.of_file(old, other_drive)
+            # A copy that the index knew of is a backup, and one on the same drive is a stray.
+            elsewhere = other_drive or drive != self._drive_root(os.path.dirname(old))
+            if found.away and path not in copies and elsewhere:
+                found = MOVED
+            if found.is_lost(force=False):
+                yield old
+
+    def of_path(self, path: str) -> Finding:
+        """The finding for what may be a file or a folder."""
+        found = self._of_folder(path)
+        return self.of_file(path) if found is GONE or self._roots.is_unlinked(path) else found
+
+    def of_link(self, link: Link, force: bool) -> Link:
+        """The link, marked as removed if it is gone or leads elsewhere now."""
+        if not os.path.islink(link.path):
+            folder = self._of_folder(os.path.dirname(link.path))
+            return replace(link, removed=link.removed or force or not folder.away)
+        if not os.path.exists(link.path):  # where it leads can't be told until that drive is back
+            return link
+        return replace(link, removed=self._speller.real_path(link.path) != link.target)
+
+    def displaced_files(self, root: Root) -> Iterator[KnownFile]:
+        """The root's files, if another drive is now in the place of theirs."""
+        return self._files_on(root) if self._of_folder(root.path) == _displaced(root) else iter(())
+
+    def is_reachable(self, root: Root) -> bool:
+        """Whether a drive with photos is there, be it the same as before or another."""
+        return self._of_folder(root.path) in (PRESENT, _displaced(root))
+
+    def _has_present_copy(self, digest: bytes) -> bool:
+        return any(self.of_file(copy) is PRESENT for copy in self._catalog.copies(digest))
+
+    def _of_folder(self, folder: str) -> Finding:
+        """Looks from the folder's root down, since a folder is only gone if its parent says so."""
+        if folder not in self._folders:
+            root = self._drive_root(folder) or Root(folder)
+            if root.path not in self._folders:
+                self._folders[root.path] = self._of_root(root)
+            unknown = []
+            for known in path_and_parents(folder):
+                if known in self._folders:
+                    break
+                unknown.append(known)
+            for inner in reversed(unknown):
+                parent, name = os.path.split(inner)
+                found = self._folders[parent]
+                self._folders[inner] = (
+                    self._of_entry(parent, name, is_folder=True) if found is PRESENT else found
+                )
+        return self._folders[folder]
+
+    def _of_entry(self, folder: str, name: str, is_folder: bool) -> Finding:
+        listing = self._listing(folder)
+        if isinstance(listing, Finding):
+            return listing
+        return PRESENT if listing.get(name) is is_folder else GONE
+
+    def _list(self, folder: str) -> dict[str, bool] | Finding:
+        """The name of each file and folder that a scan would see, and whether it is a folder."""
         try:
-            with os.scandir(folder) as listing:
-                return {entry.name: entry.is_dir() for entry in listing if not entry.is_symlink()}
+            with os.scandir(folder) as entries:
+                names = {entry.name: entry.is_dir() for entry in entries if not entry.is_symlink()}
         except OSError as error:
-            return _away(folder, f"can't be read ({error.strerror})")
+            return _unreadable(folder, error)
+        for name in skipped_exports(folder, names, folder in self._roots.named):
+            if os.path.join(folder, name) not in self._roots.named:
+                names.pop(name, None)
+        return names
+
+    def _of_root(self, root: Root) -> Finding:
+        try:
+            os.scandir(root.path).close()
+        except (FileNotFoundError, NotADirectoryError):
+            return _away(root.path, "does not exist")
+        except OSError as error:
+            return _unreadable(root.path, error)
+        if os.path.realpath(root.path) != root.path:
+            return _away(root.path, "is now a link to another place")
+        if self._speller.real_path(root.path) != root.path:  # the disk spells it another way
+            return GONE
+        # An unmounted drive leaves an empty folder, in which a stray file or two may have landed.
+        if root.mount and not self._drives.is_mount(root.mount):
+            return _away(root.path, f"was on a drive at {root.mount} that is not mounted")
+        walk = Walk([root.path], self._roots.named)
+        if next(iter(walk), None) is None and not walk.unreadable:
+            return _away(root.path, "is empty of photos")
+        return PRESENT if self._is_same_drive(root) else _displaced(root)
+
+    def _is_same_drive(self, root: Root) -> bool:
+        """Go by the drive's id if that settles it, and else by whether any known photo is there."""
+        now = self._drives.as_it_is(root)
+        if root.volume and (root.volume, root.inode) == (now.volume, now.inode):
+            return True
+        # A drive with another id may be a backup, so there a copy of a photo proves nothing.
+        very_file = bool(root.volume and now.volume and root.volume != now.volume)
+        has_files = False
+        for file in self._files_on(root):
+            if _is_there(file, very_file):
+                return True
+            has_files = True
+        return not has_files
+
+    def _files_on(self, root: Root) -> Iterator[KnownFile]:
+        for file in self._catalog.under(root.path):
+            own = self._drive_root(os.path.dirname(file.path)) == root
+            if own and not (file.missing or file.other_drive):
+                yield file
 
 
-def _root_fault(root: str, mount: str | None) -> Problem | None:
+def _is_there(file: KnownFile, very_file: bool) -> bool:
+    """Whether the file's path holds that very file, or if that is not asked for, a copy of it."""
     try:
-        os.scandir(root).close()
-    except (FileNotFoundError, NotADirectoryError):
-        return _away(root, "does not exist")
-    except OSError as error:
-        return _away(root, f"can't be read ({error.strerror})")
-    if os.path.realpath(root) != root:
-        return _away(root, "is now a link to another place")
-    # An unmounted drive leaves an empty folder, in which a stray file or two may have landed.
-    if mount and not os.path.ismount(mount):
-        return _away(root, f"was on a drive at {mount} that is not mounted")
-    walk = Walk([root])
-    if next(iter(walk), None) is None and not walk.unreadable:
-        return _away(root, "is empty of photos")
-    return None
+        now = photo_file(file.path, os.stat(file.path))
+        if now.size != file.size or now.stamp == file.stamp or very_file:
+            return (now.size, now.stamp) == (file.size, file.stamp)
+        return file.spot_digest in (None, spot_digest_of(read_spots(Path(file.path))))
+    except (OSError, UnreadablePhotoError):
+        return False
 
 
-def _away(folder: str, cause: str) -> Problem:
-    return Problem(Path(folder), cause, retryable=True)
+def _away(folder: str, cause: str, retryable: bool = True) -> Finding:
+    return Finding(State.AWAY, Problem(Path(folder), cause, retryable))
+
+
+def _unreadable(folder: str, error: OSError) -> Finding:
+    return _away(folder, f"can't be read ({error.strerror})")
+
+
+def _displaced(root: Root) -> Finding:
+    return _away(root.path, "holds another drive than the one that was scanned", retryable=False)

@@ -1,74 +1,123 @@
-"""The paths that a scan is given, and which folders then count as roots."""
+"""The roots of an index and the links under them: which root a path belongs to, and its options."""
 
 import os
-import stat
+from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import closing
-from pathlib import Path
+from dataclasses import replace
+from functools import cache
 
-from indexer.errors import NoIndexError, UsageError
-from indexer.index.database import Database
-from indexer.index.file_catalog import FileCatalog
-from indexer.records import StrPath
-from indexer.scanning.presence import Presence
-from indexer.scanning.walk import Walk
+from indexer.index.root_catalog import RootCatalog
+from indexer.paths import is_under, path_and_parents
+from indexer.records import Link, Root, ScanOptions
+from indexer.scanning.options import combined, normal
 
 
-def resolve(paths: StrPath | Iterable[StrPath], db: StrPath | None) -> list[str]:
-    """Each path made absolute and free of links, so a photo has one name however it's typed.
+class Roots:
+    """Changes are made in memory, and `changed_roots` and `changed_links` list them."""
 
-    One that is out of reach is a mistake, unless the index holds photos from there.
-    """
-    given = [os.fspath(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    if not given:
-        raise UsageError("Give at least one folder or photo to scan.")
-    for path in given:
-        if (fault := _fault(path)) and not (path and _is_indexed(os.path.realpath(path), db)):
-            raise UsageError(fault)
-    return [*dict.fromkeys(map(os.path.realpath, given))]
+    def __init__(self, catalog: RootCatalog | None) -> None:
+        self._stored = {root.path: root for root in (catalog.roots() if catalog else ())}
+        self._stored_links = set(catalog.links() if catalog else ())
+        self.by_path = dict(self._stored)
+        self.named = {path for path, root in self.by_path.items() if root.options}
+        self._links_to: dict[str, dict[str, Link]] = defaultdict(dict)
+        for link in self._stored_links:
+            self._links_to[link.target][link.path] = link
+        self._folder_owner = cache(self._find_owner)
 
+    @property
+    def links(self) -> list[Link]:
+        return [link for links in self._links_to.values() for link in links.values()]
 
-def _fault(path: str) -> str | None:
-    try:
-        mode = os.stat(path).st_mode
-        if stat.S_ISDIR(mode):
-            os.scandir(path).close()
-        elif not stat.S_ISREG(mode):
-            return f"{path} is neither a folder nor a regular file."
-    except FileNotFoundError:
-        return f"The path '{path}' does not exist."
-    except OSError as error:
-        return f"Can't read {path}: {error.strerror}."
-    return None
+    def changed_roots(self) -> list[Root]:
+        return [root for path, root in self.by_path.items() if root != self._stored.get(path)]
 
+    def changed_links(self) -> list[Link]:
+        return [link for link in self.links if link not in self._stored_links]
 
-def _is_indexed(place: str, db: StrPath | None) -> bool:
-    try:
-        with closing(Database(db, create=False)) as database:
-            return FileCatalog(database).holds(place)
-    except NoIndexError:
-        return False
+    def put(self, root: Root) -> None:
+        self.by_path[root.path] = root
+        (self.named.add if root.options else self.named.discard)(root.path)
+        self._folder_owner.cache_clear()
 
+    def put_link(self, link: Link) -> None:
+        if self._links_to[link.target].get(link.path) != link:
+            self._links_to[link.target][link.path] = link
+            self._folder_owner.cache_clear()
+        # A root that was only assumed to be named, and that has the options of the link's own
+        # root, was made for this link.
+        target = self.by_path.get(link.target)
+        if target and target.assumed_named and not link.removed:
+            above = self._stored.get(self.owner(link.path) or "")
+            alike = above and normal(above.options) == normal(self._stored[target.path].options)
+            if alike and not is_under(link.path, {target.path}):
+                self.put(replace(target, options=None, assumed_named=False))
 
-def roots_after(
-    walk: Walk, places: list[str], known: dict[str, str | None], force: bool
-) -> dict[str, str | None]:
-    """The folders that may be drives: those named, mount points, and where links lead out to.
+    def name(self, places: list[str], given: ScanOptions, defaults: bool) -> None:
+        """Make roots of a scan's paths, and apply its options to every root at or under them."""
+        for place, options in [(place, self.options_for(place)) for place in places]:
+            root = self.by_path.get(place, Root(place))
+            self.put(replace(root, options=options, assumed_named=False))
+        for root in self.under(places):
+            if root.options:
+                options = combined(ScanOptions() if defaults else root.options, given)
+                self.put(replace(root, options=options))
 
-    Each keeps the deepest mount point that it was ever seen on, unless it is scanned with `force`.
-    """
-    presence = Presence(known)
-    for place in [*filter(os.path.isdir, places), *walk.mounts]:
-        mount = _mount_point(place)
-        presence.roots[place] = mount if force else max(mount, known.get(place) or "", key=len)
-    for place in sorted([*places, *walk.targets]):
-        if os.path.exists(place) and not presence.root_of(place):
-            folder = place if os.path.isdir(place) else os.path.dirname(place)
-            presence.roots[folder] = _mount_point(folder)
-    return presence.roots
+    def under(self, places: Iterable[str]) -> list[Root]:
+        inside = set(places)
+        return [root for path, root in self.by_path.items() if is_under(path, inside)]
 
+    def owner(self, path: str) -> str | None:
+        """The nearest named root that holds the path, or else one whose links lead to it."""
+        if path in self.named or path in self._links_to:
+            return self._find_owner(path)
+        return self._folder_owner(os.path.dirname(path))
 
-def _mount_point(folder: str) -> str:
-    return next(
-        (str(up) for up in (Path(folder), *Path(folder).parents) if os.path.ismount(up)), ""
-    )
+    def _find_owner(self, path: str) -> str | None:
+        ways, tried = [path], {path}
+        for way in ways:  # it grows, by each link that leads there
+            above = list(path_and_parents(way))
+            if owner := next((folder for folder in above if folder in self.named), None):
+                return owner
+            links = (link for up in above for link in self._links_to.get(up, {}).values())
+            ways += (more := sorted({link.path for link in links if not link.removed} - tried))
+            tried.update(more)
+        return None
+
+    def options_for(self, path: str) -> ScanOptions:
+        owner = self.owner(path)
+        return normal(self.by_path[owner].options if owner else None)
+
+    def is_unlinked(self, path: str) -> bool:
+        """Whether the path was reached only through links, and is no longer."""
+        return (
+            bool(self._links_to)
+            and self.owner(path) is None
+            and any(up in self._links_to for up in path_and_parents(path))
+        )
+
+    def reach(self, places: Iterable[str]) -> set[str]:
+        """The places, and wherever their links lead or once led, less any that another holds."""
+        reached, links = set(places), self.links
+        while more := {k.target for k in links if is_under(k.path, reached)} - reached:
+            reached |= more
+        return {
+            place
+            for place in reached
+            if (parent := os.path.dirname(place)) == place or not is_under(parent, reached)
+        }
+
+    def drive_root(self, folder: str) -> Root | None:
+        """The root whose absence would mean that this folder's drive is away.
+
+        That is the nearest root, unless a named root or a mount point holds it on the same drive.
+        """
+        found = None
+        for root in (self.by_path[up] for up in path_and_parents(folder) if up in self.by_path):
+            if not root.mount:  # a file, or a folder that has not been seen yet
+                continue
+            if found and root.mount != found.mount:
+                break
+            if not found or root.options or root.path == root.mount:
+                found = root
+        return found

@@ -1,23 +1,30 @@
 """A scan: walk, skip what is unchanged, take in the rest, and mark what is gone."""
 
 import os
+import stat
 import time
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
-from indexer.analysis.settings import DEFAULT_METHOD, Method, Settings
-from indexer.errors import MissingExtraError, UsageError
+from indexer.analysis.settings import Method, Settings
+from indexer.errors import MissingExtraError, NoIndexError, UsageError
 from indexer.index.database import Database
 from indexer.index.file_catalog import FileCatalog
+from indexer.index.root_catalog import RootCatalog
 from indexer.index.writer import Writer
-from indexer.records import StrPath
-from indexer.scanning.missing import Absences
+from indexer.paths import Speller, path_list
+from indexer.records import Problem, ScanOptions, StrPath
+from indexer.scanning.changes import Changes, Work
+from indexer.scanning.options import given_options, normal, settings_of
 from indexer.scanning.presence import Presence
-from indexer.scanning.roots import resolve, roots_after
+from indexer.scanning.roots import Roots
 from indexer.scanning.summary import Summary
+from indexer.scanning.survey import Survey
 from indexer.scanning.walk import Walk
 
 if TYPE_CHECKING:
@@ -28,63 +35,158 @@ def scan(
     paths: StrPath | Iterable[StrPath],
     db: StrPath | None = None,
     *,
-    method: Method = DEFAULT_METHOD,
+    method: Method | None = None,
     workers: int | None = None,
     min_face: float | None = None,
     models: StrPath | None = None,
     shape_model: StrPath | None = None,
+    defaults: bool = False,
     scheduler: str | None = None,
     force: bool = False,
     progress: bool = False,
 ) -> Summary:
     """Index the photos under `paths`, which are folders or files. Creates the index if need be.
 
-    With `force`, the photos of a folder that is absent, empty or unreadable are marked as missing.
+    Each path remembers its `method`, `min_face`, `models` and `shape_model`, until `defaults`.
+    With `force`, the photos of a folder that is away are marked as missing.
     """
-    start, summary = time.monotonic(), Summary()
-    places = resolve(paths, db)
-    settings = Settings.choose(method, min_face, models, shape_model)
+    start = time.monotonic()
     if workers is not None and workers < 1:
-        raise UsageError(f"The number of workers must be 1 or more, not {workers}.")
+        raise UsageError(f"`workers` must be 1 or more, not {workers}.")
     if workers is not None and scheduler is not None:
-        raise UsageError("A scheduler brings its own workers, so give it or a number, not both.")
-    with (
-        closing(Database(db, create=True)) as database,
-        Writer(database, settings.recipe()) as writer,
-    ):
-        ledger, walk, seen = FileCatalog(database), Walk(places), set[int]()
-        listing = tqdm(walk, "Listing", unit=" files", leave=False) if progress else walk
-        files = ledger.outdated(listing, writer.recipe_id, seen)
-        summary.skipped, summary.unsupported = walk.photos - len(files), walk.unsupported
+        raise UsageError("A scheduler brings its own workers, so give `scheduler` or `workers`.")
+    places, roots = _places_and_roots(path_list(paths), db)
+    given = given_options(method, min_face, models, shape_model)
+    roots.name(places, given, defaults)
+    checked = cache(lambda options: _settings(options, given))
+    options = {Path(r.path): normal(r.options) for r in roots.under(places) if r.options}
+    for each in options.values():  # so that a mistake creates no index
+        checked(each)
+    summary = Summary(options=options)
+    with closing(Database(db, create=True)) as database, Writer(database) as writer:
+        catalog, walk = FileCatalog(database), Walk(places, roots.named, roots.put_link)
+        changes = Changes(catalog, writer, roots.options_for, checked)
+        changes.sort(tqdm(walk, "Listing", unit=" files", leave=False) if progress else walk)
+        summary.skipped, summary.unsupported = walk.photos, walk.unsupported
+        summary.own_output = len(walk.exports)
         summary.problems += walk.unreadable
+        to_read = [work for work in changes.work.values() if work.outdated or work.suspects]
+        _load_models(to_read)
 
-        roots = roots_after(walk, places, ledger.roots(), force)
-        # Links to files that are there need no second look, and there may be very many.
-        covered = [place for place in {*places, *walk.targets} if not os.path.isfile(place)]
-        ledger.note_walk(covered, roots, walk.unreadable)
-        unseen = (path for place in covered for path in ledger.unseen(place, seen))
-        absences = Absences(ledger, writer, Presence(dict.fromkeys(places) | roots), unseen)
-        seen.clear()
-        if files:
-            # Imported here, so that a scan with nothing to do loads neither OpenCV nor a model.
-            from indexer.scanning.ingest import Intake
+        survey = Survey(roots, catalog, RootCatalog(database))
+        covered = survey.record(walk, places, force)
+        # Files that were named or linked to, and are there, need no second look.
+        seen = {place for place in {*places, *walk.targets} if os.path.isfile(place)}
+        unseen = (f for place in covered - seen for f in catalog.under(place, changes.seen_ids))
+        missing = _Missing(
+            survey.presence(), writer, {f.path: f.other_drive for f in unseen if not f.missing}
+        )
+        changes.seen_ids.clear()
+        for work in to_read:
+            from indexer.scanning.ingest import Ingest
 
-            with closing(_worker_pool(settings, workers, scheduler, len(files))) as pool:
-                Intake(pool, ledger, writer, absences, summary, progress).take(files)
-        summary.away, summary.missing = absences.settle(force), absences.missing
+            with closing(_worker_pool(work, workers, scheduler)) as pool:
+                Ingest(
+                    pool, work, catalog, writer, summary, roots.named, missing.mark_moved, progress
+                ).run(walk.photos)
+        summary.away = missing.mark_gone(force)
+        summary.missing = len(missing.marked)
     summary.seconds = time.monotonic() - start
     return summary
 
 
-def _worker_pool(
-    settings: Settings, workers: int | None, scheduler: str | None, photos: int
-) -> "WorkerPool":
+class _Missing:
+    """Marks the paths that `Presence` gives up. `unseen` has each one's `other_drive`."""
+
+    def __init__(self, presence: Presence, writer: Writer, unseen: dict[str, bool]) -> None:
+        self._presence, self._writer, self._unseen = presence, writer, unseen
+        self._traced: set[bytes] = set()
+        self.marked: set[str] = set()
+
+    def mark_moved(self, path: str, digest: bytes) -> None:
+        """Mark the old paths of a content that is found at `path`."""
+        if digest not in self._traced:
+            self._traced.add(digest)
+            for old in self._presence.vacated_by(path, digest):
+                self._mark(old)
+
+    def mark_gone(self, force: bool) -> list[Problem]:
+        """Mark the rest of what is gone. Returns the folders that are away."""
+        away: dict[Problem, None] = {}
+        for path in sorted(self._unseen.keys() - self.marked):
+            found = self._presence.of_file(path, self._unseen[path])
+            if found.is_lost(force):
+                self._mark(path)
+            elif found.away:
+                away[found.away] = None
+        return list(away)
+
+    def _mark(self, path: str) -> None:
+        self._writer.mark_missing(path)
+        self.marked.add(path)
+
+
+def _places_and_roots(given: list[str], db: StrPath | None) -> tuple[list[str], Roots]:
+    """The real paths to scan, and the roots that the index has, if there is one.
+
+    A path that is out of reach is a mistake, unless the index knows it.
+    """
+    if not given:
+        raise UsageError("Give at least one folder or photo to scan.")
+    speller, roots = Speller(), Roots(None)
+    places = {path: speller.real_path(path) for path in given}
+    faults = {path: fault for path in given if (fault := _fault(path and places[path], path))}
+    with suppress(NoIndexError), closing(Database(db, create=False)) as database:
+        roots, catalog = Roots(RootCatalog(database)), FileCatalog(database)
+        for path in filter(None, list(faults)):
+            if places[path] in roots.by_path or catalog.holds(places[path]):
+                del faults[path]
+    if faults:
+        raise UsageError(next(iter(faults.values())))
+    return [*dict.fromkeys(places.values())], roots
+
+
+def _fault(place: str, typed: str) -> str | None:
+    try:
+        mode = os.stat(place).st_mode
+        if stat.S_ISDIR(mode):
+            os.scandir(place).close()
+        elif not stat.S_ISREG(mode):
+            return f"{typed} is neither a folder nor a regular file."
+    except FileNotFoundError:
+        return f"The path '{typed}' does not exist."
+    except OSError as error:
+        return f"Can't read {typed}: {error.strerror}."
+    return None
+
+
+def _settings(options: ScanOptions, given: ScanOptions) -> Settings:
+    try:
+        return settings_of(options)
+    except UsageError as error:
+        if options == normal(given):
+            raise
+        raise UsageError(
+            f"{error} Options are remembered from the last scan, and `defaults` resets them."
+        ) from None
+
+
+def _load_models(to_read: list[Work]) -> None:
+    """Fail on a bad model file now, before the options that name it are remembered."""
+    for work in to_read:
+        # Imported here, so that a scan with nothing to do loads neither OpenCV nor a model.
+        from indexer.analysis.analyzer import analyzer_for
+
+        analyzer_for(work.settings)
+
+
+def _worker_pool(work: Work, workers: int | None, scheduler: str | None) -> "WorkerPool":
     if scheduler is None:
         from indexer.scanning.local_pool import LocalPool
 
-        return LocalPool(settings, workers, photos)
+        return LocalPool(work.settings, workers, len(work.outdated) + len(work.suspects))
     try:
         from indexer.scanning.dask_pool import DaskPool
     except ImportError:
         raise MissingExtraError("A scan with a scheduler", "dask") from None
-    return DaskPool(settings, scheduler)
+    return DaskPool(work.settings, scheduler)

@@ -1,8 +1,9 @@
 """What a scan did."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from indexer.records import Problem
+from indexer.records import Problem, ScanOptions
 
 
 @dataclass
@@ -10,10 +11,13 @@ class Summary:
     photos: int = 0  # analysed by this scan
     faces: int = 0  # in those photos
     faces_with_angle: int = 0
+    small_faces: int = 0  # seen in those photos, but left out for being under the minimum size
     recognised: int = 0  # moved, renamed, copied or touched: known by their content
     skipped: int = 0  # unchanged since an earlier scan
     missing: int = 0  # found by this scan to be gone
     unsupported: int = 0  # RAW and video files
+    own_output: int = 0  # files that `export` or `inspect` wrote, which were passed over
+    options: dict[Path, ScanOptions] = field(default_factory=dict)  # of each root that was scanned
     problems: list[Problem] = field(default_factory=list)
     away: list[Problem] = field(default_factory=list)  # folders under which nothing was changed
     seconds: float = 0.0

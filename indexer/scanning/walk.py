@@ -2,12 +2,14 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from indexer.records import PhotoFile, Problem, StrPath
+from indexer.paths import Speller
+from indexer.records import Link, PhotoFile, Problem, StrPath
 from indexer.scanning.names import CLUTTER, PHOTO_SUFFIXES, PREVIEW_FOLDERS, UNSUPPORTED_SUFFIXES
+from indexer.scanning.own_output import skipped_exports
 
 MAX_PATH = 2600  # bytes; Postgres indexes no more
 
@@ -15,30 +17,41 @@ MAX_PATH = 2600  # bytes; Postgres indexes no more
 class Walk:
     """Each photo once, under its real path. A root that is a file is a photo, whatever its name.
 
-    The attributes fill up as it goes.
+    `named` holds the folders that earlier scans were given. `on_link` hears of each link before
+    its photos are listed. The attributes fill up as the walk goes.
     """
 
-    def __init__(self, roots: Iterable[StrPath]) -> None:
+    def __init__(
+        self,
+        roots: Iterable[StrPath],
+        named: Collection[str] = (),
+        on_link: Callable[[Link], None] = lambda link: None,
+    ) -> None:
         self.photos = 0
         self.unreadable: list[Problem] = []  # folders, and files whose size was refused
         self.unsupported = 0  # RAW and video files
+        self.exports: set[str] = set()  # files that `export` wrote
+        self.folders: set[str] = set()
         self.mounts: list[str] = []  # folders that are on another drive than their parent
         self.targets: set[str] = set()  # where links lead, whether or not anything is there
-        self._pending = deque(sorted(map(os.path.realpath, roots)))
+        self._speller, self._on_link = Speller(), on_link
+        self._pending = deque(sorted(map(self._speller.real_path, roots)))
+        self._named, self._named_before = set(self._pending), named
 
     def __iter__(self) -> Iterator[PhotoFile]:
-        listed: set[str] = set()
         singles: set[str] = set()  # files that were named or linked to, which a folder may hold too
         while self._pending:
             path = self._pending.popleft()
             if os.path.isfile(path):
                 singles.add(path)
-            elif path not in listed:
-                listed.add(path)
+            elif path not in self.folders:
+                self.folders.add(path)
                 yield from self._folder(path)
         for path in sorted(singles):
             folder, name = os.path.dirname(path), os.path.basename(path).lower()
-            if folder not in listed or name.startswith(".") or not name.endswith(PHOTO_SUFFIXES):
+            passed_over = name.startswith(".") or not name.endswith(PHOTO_SUFFIXES)
+            if folder not in self.folders or passed_over or path in self.exports:
+                self.exports.discard(path)
                 with suppress(FileNotFoundError):
                     yield from self._file(path, os.stat(path))
 
@@ -48,11 +61,15 @@ class Walk:
                 entries = sorted(listing, key=lambda entry: entry.name)
             if os.stat(path).st_dev != os.stat(os.path.dirname(path)).st_dev:
                 self.mounts.append(path)
+            is_named = path in self._named or path in self._named_before
+            exports = skipped_exports(path, (entry.name for entry in entries), is_named)
             for entry in entries:
                 name = entry.name.lower()
                 if name.startswith("."):
                     continue
-                if not entry.is_file(follow_symlinks=False):
+                if entry.name in exports:
+                    self.exports.add(entry.path)
+                elif not entry.is_file(follow_symlinks=False):
                     self._queue(entry, name)
                 elif name.endswith(PHOTO_SUFFIXES):
                     try:
@@ -79,18 +96,29 @@ class Walk:
         if entry.is_dir(follow_symlinks=False):
             self._pending.append(entry.path)
         elif entry.is_symlink() and (name.endswith(PHOTO_SUFFIXES) or not os.path.isfile(entry)):
-            target = os.path.realpath(entry)
-            if not os.path.islink(target):  # as the end of a loop of links is
+            target = self._speller.real_path(entry.path)
+            if not os.path.islink(target) and self._fits(entry.path):  # a loop ends in a link
+                self._on_link(Link(entry.path, target))
                 self.targets.add(target)
                 self._pending.append(target)
 
+    def _fits(self, path: str) -> bool:
+        """Whether an index can hold the path. If not, that is noted."""
+        too_long = len(path) > MAX_PATH // 4 and len(os.fsencode(path)) > MAX_PATH
+        if too_long:
+            self._note(path, OSError(f"its path is longer than the limit of {MAX_PATH} bytes"))
+        return not too_long
+
     def _file(self, path: str, status: os.stat_result) -> list[PhotoFile]:
         """The file, unless its path is past the limit."""
-        if len(path) > MAX_PATH // 4 and len(os.fsencode(path)) > MAX_PATH:
-            self._note(path, OSError(f"its path is longer than the limit of {MAX_PATH} bytes"))
+        if not self._fits(path):
             return []
         self.photos += 1
-        # Editors that keep the time of modification can't keep that of the inode's change. The
-        # stamp fits a database's integer even when a camera's clock said 1601.
-        stamp = (31 * status.st_mtime_ns + status.st_ctime_ns) % 2**63
-        return [PhotoFile(path, status.st_size, stamp)]
+        return [photo_file(path, status)]
+
+
+def photo_file(path: str, status: os.stat_result) -> PhotoFile:
+    # Editors that keep the time of modification can't keep that of the inode's change. Both
+    # numbers fit a database's integer even when a camera's clock said 1601.
+    stamp = (31 * status.st_mtime_ns + status.st_ctime_ns) % 2**63
+    return PhotoFile(path, status.st_size, stamp, modified=status.st_mtime_ns % 2**63)

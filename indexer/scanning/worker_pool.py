@@ -37,7 +37,7 @@ class WorkerPool(ABC):
     def close(self) -> None: ...
 
     def run(self, job: Job[T], paths: Sequence[str]) -> Iterator[tuple[int, T | Problem]]:
-        """Each path's place in `paths` and its outcome, as they finish."""
+        """Each path's place in `paths`, and the job's outcome for it, as the jobs finish."""
         start = 0
         suspects: deque[range] = deque()
         running: dict[Future[list[T | Problem]], range] = {}

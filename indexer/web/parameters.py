@@ -4,6 +4,9 @@ import shlex
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from starlette.datastructures import QueryParams
+
+from indexer import fields
 from indexer.errors import UsageError
 
 
@@ -19,32 +22,37 @@ def _count(text: str) -> int:
 
 # No parameter names a file to read: an example photo is uploaded.
 FILTERS: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(("yaw", "pitch", "roll", "pose", "under", "faces"), str),
-    **dict.fromkeys(("max_uncertainty", "min_size"), float),
-    **dict.fromkeys(("mirror", "missing"), _flag),
+    name: _flag if declared.type is bool else declared.type
+    for name, declared in fields.FILTERS.items()
 }
 SEARCH = dict(FILTERS, near=str, sort=str, offset=_count, limit=_count)
+CROP: dict[str, Callable[[str], object]] = {"photo": _count, "v": str}
+REPEATABLE = {name for name, declared in fields.FILTERS.items() if declared.repeatable}
 
 
-def parse(given: Mapping[str, str], known: Mapping[str, Callable[[str], object]]) -> dict[str, Any]:
-    values = {}
-    for name, text in given.items():
+def parse(given: QueryParams, known: Mapping[str, Callable[[str], object]]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, text in given.multi_items():
         if name not in known:
             raise UsageError(f"There is no parameter {name!r}. Choose from: {', '.join(known)}.")
+        if name in values and name not in REPEATABLE:
+            raise UsageError(f"`{name}` is given more than once. Give it once.")
         try:
             if "\0" in text:
                 raise ValueError(text)
-            values[name] = known[name](text)
+            value = known[name](text)
         except ValueError:
-            raise UsageError(f"{text!r} is not a value of {name}.") from None
+            raise UsageError(f"{text!r} is not a value of `{name}`.") from None
+        values[name] = [*values.get(name, ()), value] if name in REPEATABLE else value
     return values
 
 
 def command_line(options: Mapping[str, object]) -> str:
     words = ["indexer", "query"]
-    for name, value in options.items():
-        if value is not False and value is not None:
-            words.append(f"--{name.replace('_', '-')}")
-            if value is not True:
-                words.append(f"{value:g}" if isinstance(value, float) else str(value))
+    for name, given in options.items():
+        for value in given if isinstance(given, list) else [given]:
+            if value is not False and value is not None:
+                words.append(fields.option_name(name))
+                if value is not True:
+                    words.append(f"{value:g}" if isinstance(value, float) else str(value))
     return shlex.join(words)

@@ -2,7 +2,7 @@
 
 import { ask, byId, element, say } from "./common.js";
 
-const MOST_BYTES = 64 * 2 ** 20; // the server's limit
+const MAX_BYTES = 64 * 2 ** 20; // the server's limit
 
 /** Calls `onPose` with the angles of the example's largest face, and of any other that is clicked. */
 export function watchExamples(onPose) {
@@ -11,7 +11,7 @@ export function watchExamples(onPose) {
   async function search(file) {
     if (!file) return;
     try {
-      if (file.size > MOST_BYTES) throw new Error("An example may have 64 MB at most.");
+      if (file.size > MAX_BYTES) throw new Error("An example may have 64 MB at most.");
       const { faces } = await ask("/api/example", { method: "POST", body: file });
       say(null);
       list.replaceChildren(...faces.map((face, n) => {

@@ -8,14 +8,14 @@ import { makeHead } from "./head.js";
 import { makeMap } from "./map.js";
 
 const SETTLED = 300; // milliseconds with no change, after which a query enters the history
-const NO_POSE = { yaw: null, pitch: null, roll: null, pose: null };
+const NO_POSE = { yaw: null, pitch: null, roll: null, pose: null, upright: null };
 
 const form = byId("filters");
 let [query, timer] = [new URLSearchParams(location.search), 0];
 
 const lookNear = (angles) => change({ ...NO_POSE, sort: null, near: angles.join(",") });
 const showHead = makeHead(lookNear);
-const showMap = makeMap((ranges) => change({ ...NO_POSE, near: null, ...ranges }));
+const showMap = makeMap((ranges) => change({ ...NO_POSE, near: null, ...ranges, upright: "1" }));
 const showGrid = makeGrid(makeDetail(lookNear));
 watchExamples(lookNear);
 

@@ -1,4 +1,5 @@
 // The coverage map, on which a dragged rectangle is a range of yaw and of pitch.
+// It counts each head after the quarter turn that rights it, so its ranges go with `upright`.
 
 import { ARROWS, ask, byId, clamp, degrees, element, onDrag, place } from "./common.js";
 
@@ -47,12 +48,12 @@ export function makeMap(onRange) {
     // The triangle method stores no pitch. If that is all there is, its faces lie on the middle row.
     axes = { ...found, level: found.bins.length > 0 && found.bins.every((bin) => bin.pitch === null) };
     const counts = new Map(found.bins.map((bin) => [`${bin.yaw},${axes.level ? 0 : bin.pitch}`, bin.faces]));
-    const most = Math.max(1, ...counts.values());
+    const peak = Math.max(1, ...counts.values());
     const bins = found.pitches.flatMap((pitch) => found.yaws.map((yaw) => {
       const faces = counts.get(`${yaw},${pitch}`) ?? 0;
       const title = `yaw ${degrees(yaw)}, pitch ${degrees(pitch)}: ${faces.toLocaleString()}`;
       const bin = element("div", { className: "bin", title });
-      const level = Math.log(faces + 1) / Math.log(most + 1);
+      const level = Math.log(faces + 1) / Math.log(peak + 1);
       if (faces) bin.style.background = `hsl(${205 - 35 * level} 52% ${22 + 44 * level ** 1.5}%)`;
       return bin;
     }));

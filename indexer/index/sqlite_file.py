@@ -1,0 +1,95 @@
+"""Connects to an index that is a SQLite file, whether or not it can be written to."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
+from sqlalchemy.exc import OperationalError
+
+from indexer.errors import IndexerError
+
+LOCK_WAIT_SECONDS = 60
+CACHE_KB = 16_000  # of pages. A query that joins three tables outgrows SQLite's own 2 MB.
+SHORT_WAIT_MS = 200  # Ctrl-C can't end a wait that SQLite makes, so a long one is many of these
+
+
+def is_writable(file: Path) -> bool:
+    """Whether SQLite can write the file, and the two files that it keeps beside it."""
+    return os.access(file.parent, os.W_OK) and (os.access(file, os.W_OK) or not file.exists())
+
+
+def writable_engine(file: Path) -> Engine:
+    url = URL.create("sqlite", database=str(file))
+    engine = create_engine(url, connect_args={"timeout": LOCK_WAIT_SECONDS}, max_overflow=-1)
+    event.listen(engine, "connect", _prepare)
+    return engine
+
+
+def _prepare(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute(f"PRAGMA cache_size = -{CACHE_KB}")
+
+
+def read_only_engine(file: Path) -> Engine:
+    """An engine that creates no file. Each query connects anew, and so sees the latest scan."""
+    return create_engine("sqlite://", creator=lambda: _connect_read_only(file), poolclass=NullPool)
+
+
+def _connect_read_only(file: Path) -> sqlite3.Connection:
+    # A log is there while the owner has the index open, and its locks can be shared. With no log,
+    # SQLite would create one, unless it is told that the file won't change.
+    mode = "mode=ro" if _has_log(file) else "immutable=1"
+    uri = f"{file.as_uri()}?{mode}"
+    return sqlite3.connect(uri, LOCK_WAIT_SECONDS, uri=True, check_same_thread=False)
+
+
+def _has_log(file: Path) -> bool:
+    return os.path.exists(f"{file}-wal")
+
+
+@contextmanager
+def checked_for_changes(file: Path) -> Iterator[None]:
+    """Fails a read that held no lock, if the file's owner wrote to it meanwhile."""
+    before = None if _has_log(file) else file.stat().st_mtime_ns
+    yield
+    if before is not None and file.stat().st_mtime_ns != before:
+        raise IndexerError(f"The index {file} changed while it was being read. Try again.")
+
+
+def copy_read_only(file: Path, to: Path) -> None:
+    try:
+        with closing(_connect_read_only(file)) as source, closing(sqlite3.connect(to)) as copy:
+            source.backup(copy)
+    except sqlite3.Error as error:
+        raise IndexerError(f"Can't copy the index {file} to {to}: {error}") from error
+
+
+def use_wal(connection: Connection) -> None:
+    """Switch the file to the mode that lets queries run during a scan. The file keeps it."""
+    # If the file is locked, another process is switching it, or the next to open it will.
+    with _short_waits(connection), suppress(OperationalError):
+        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+
+def lock_for_writing(connection: Connection, patience: float) -> None:
+    deadline = time.monotonic() + patience
+    with _short_waits(connection):
+        while True:
+            try:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                return
+            except OperationalError as error:
+                if "locked" not in str(error.orig) or time.monotonic() > deadline:
+                    raise
+
+
+@contextmanager
+def _short_waits(connection: Connection) -> Iterator[None]:
+    connection.exec_driver_sql(f"PRAGMA busy_timeout = {SHORT_WAIT_MS}")
+    yield
+    connection.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * LOCK_WAIT_SECONDS}")

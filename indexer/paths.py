@@ -1,0 +1,59 @@
+"""Gives each file one name, however its path was typed."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from indexer.records import StrPath
+
+
+class Speller:
+    """It remembers the folders that it lists, so make a new one for each job."""
+
+    def __init__(self) -> None:
+        self._names = lru_cache(maxsize=256)(_names_in)
+
+    def real_path(self, path: StrPath) -> str:
+        """The path made absolute, free of links, and spelt as the disk spells it.
+
+        exFAT, NTFS and APFS find a name in any letter case, and APFS in either Unicode form.
+        """
+        spelt, *names = Path(os.path.realpath(os.path.expanduser(path))).parts
+        for name in names:
+            listed = self._names(spelt)
+            if name not in listed and os.path.lexists(os.path.join(spelt, name)):
+                name = next((other for other in listed if folded(other) == folded(name)), name)
+            spelt = os.path.join(spelt, name)
+        return spelt
+
+
+def _names_in(folder: str) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(folder))
+    except OSError:  # absent or unreadable, so the typed spelling is all that there is
+        return frozenset()
+
+
+def folded(name: str) -> str:
+    """The same text for all the spellings of a name."""
+    return unicodedata.normalize("NFD", name).casefold()
+
+
+def path_and_parents(path: str) -> Iterator[str]:
+    """An absolute path, then each folder that holds it, from the nearest."""
+    yield path
+    while (parent := os.path.dirname(path)) != path:
+        yield (path := parent)
+
+
+def is_under(path: str, places: "set[str] | frozenset[str]") -> bool:
+    """Whether the path is one of `places`, or lies inside one."""
+    return not places.isdisjoint(path_and_parents(path))
+
+
+def path_list(given: StrPath | Iterable[StrPath]) -> list[str]:
+    """One path or several, as a list, with ~ expanded."""
+    several = [given] if isinstance(given, str | os.PathLike) else given
+    return [os.path.expanduser(path) for path in several]

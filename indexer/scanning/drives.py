@@ -1,0 +1,38 @@
+"""Asks the system which drive a folder is on."""
+
+import os
+import sys
+from dataclasses import replace
+
+import psutil
+
+from indexer.paths import path_and_parents
+from indexer.records import Root
+
+
+class Drives:
+    """It lists the mounts once, so make a new one for each job."""
+
+    def __init__(self) -> None:
+        self.listed_mounts = {part.mountpoint for part in psutil.disk_partitions(all=True)}
+
+    def is_mount(self, folder: str) -> bool:
+        # Only the list has the bind mounts, and only `ismount` sees a btrfs subvolume.
+        return folder in self.listed_mounts or os.path.ismount(folder)
+
+    def as_it_is(self, root: Root) -> Root:
+        """The root, with the drive that its folder is on now."""
+        status = os.stat(root.path)
+        mount = next(filter(self.is_mount, path_and_parents(root.path)), os.sep)
+        return replace(
+            root, mount=mount, volume=_volume_id(root.path, status), inode=str(status.st_ino)
+        )
+
+
+def _volume_id(folder: str, status: os.stat_result) -> str | None:
+    if sys.platform == "win32":
+        return str(status.st_dev)  # the volume's serial number
+    # Shares and FUSE give no id. FAT, exFAT and XFS give the device's number, which the next drive
+    # in the same port takes over.
+    given = os.statvfs(folder).f_fsid
+    return None if given % 2**32 in (0, status.st_dev) else str(given)

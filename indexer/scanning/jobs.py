@@ -1,0 +1,42 @@
+"""What a scan's workers do with one file. Each job reads more of it than the one before."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from indexer.analysis.analyzer import analyse_file
+from indexer.analysis.settings import Settings
+from indexer.errors import UnreadablePhotoError
+from indexer.media.source import digest_of, opened, read_spots, spot_digest_of
+from indexer.records import Analysis, Problem
+from indexer.scanning.own_output import SOFTWARE, is_drawn_by_us
+
+
+@dataclass(frozen=True)
+class Content:
+    """What a job learnt of a file."""
+
+    spot_digest: bytes
+    drawn_by_us: bool
+    digest: bytes | None = None
+
+
+def spot_check(_: Settings, path: Path) -> Content:
+    spots = read_spots(path)
+    return Content(spot_digest_of(spots), SOFTWARE.encode() in spots and is_drawn_by_us(path))
+
+
+def identify(settings: Settings, path: Path) -> Content:
+    content = spot_check(settings, path)
+    with opened(path) as source:
+        return replace(content, digest=digest_of(source))
+
+
+def analyse(settings: Settings, path: Path) -> tuple[Content, Analysis | Problem]:
+    content = spot_check(settings, path)
+    try:
+        analysis = analyse_file(settings, path)
+    except UnreadablePhotoError as error:
+        if error.problem.retryable:
+            raise
+        return identify(settings, path), error.problem
+    return replace(content, digest=analysis.digest), analysis

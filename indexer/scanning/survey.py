@@ -1,0 +1,81 @@
+"""Brings the record of roots, drives and links up to date, from what a walk saw."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+
+from indexer.index.file_catalog import FileCatalog
+from indexer.index.root_catalog import RootCatalog
+from indexer.paths import Speller, folded, is_under
+from indexer.records import Root
+from indexer.scanning.drives import Drives
+from indexer.scanning.presence import Presence
+from indexer.scanning.roots import Roots
+from indexer.scanning.walk import Walk
+
+
+class Survey:
+    def __init__(self, roots: Roots, files: FileCatalog, catalog: RootCatalog) -> None:
+        self._roots, self._files, self._catalog, self._drives = roots, files, catalog, Drives()
+
+    def presence(self) -> Presence:
+        return Presence(self._roots, self._files, self._drives)
+
+    def record(self, walk: Walk, places: list[str], force: bool) -> set[str]:
+        """Returns the places that the walk speaks for: its own, and where their links lead."""
+        self._add_roots(walk, places)
+        covered = self._roots.reach([*places, *self._misspelt(places)])
+        self.check_links(covered, force)
+        displaced = self._update_drives(covered, force)
+        self._catalog.save(self._roots.changed_roots(), self._roots.changed_links(), displaced)
+        stale = [path for path in self._catalog.unreadable_paths() if is_under(path, covered)]
+        self._catalog.replace_unreadable(stale, walk.unreadable)
+        return covered
+
+    def check_links(self, covered: set[str] | None, force: bool) -> None:
+        """Note which of the links in these places, or of all links, have been removed."""
+        presence = self.presence()
+        for link in self._roots.links:
+            if covered is None or is_under(link.path, covered):
+                self._roots.put_link(presence.of_link(link, force))
+
+    def _add_roots(self, walk: Walk, places: list[str]) -> None:
+        """Add the folders that may be drives: those named, mount points, and links' targets."""
+        mounts = [*walk.mounts, *self._drives.listed_mounts & walk.folders]
+        for folder in [*filter(os.path.isdir, places), *mounts]:
+            self._add_root(folder)
+        for place in sorted([*places, *walk.targets]):
+            if not self._roots.drive_root(place) and os.path.exists(place):
+                self._add_root(place if os.path.isdir(place) else os.path.dirname(place))
+
+    def _add_root(self, folder: str) -> None:
+        """Record the deepest mount point seen. The drive's id waits until it has been checked."""
+        root = self._roots.by_path.get(folder, Root(folder))
+        with suppress(OSError):  # the walk has noted that it can't be read
+            mount = max(root.mount, self._drives.as_it_is(root).mount, key=len)
+            self._roots.put(replace(root, mount=mount))
+
+    def _misspelt(self, places: list[str]) -> list[str]:
+        """The roots that are these places or lie in them, in a spelling that is not the disk's."""
+        alike, speller = {*map(folded, places)}, Speller()
+        roots = (path for path in self._roots.by_path if is_under(folded(path), alike))
+        return [path for path in roots if os.path.realpath(path) == path != speller.real_path(path)]
+
+    def _update_drives(self, covered: set[str], force: bool) -> list[int]:
+        """Record the drive that each root is on. Returns the files of drives that were displaced.
+
+        A root whose drive is away stays as it was recorded, unless the scan is forced.
+        """
+        inside = {root for root in self._roots.under(covered) if root.mount}
+        above = filter(None, map(self._roots.drive_root, covered))
+        presence, displaced, updated = self.presence(), list[int](), []
+        for root in {*inside, *above}:
+            if self._roots.drive_root(root.path) == root:
+                displaced += (file.id for file in presence.displaced_files(root))
+            if os.path.isdir(root.path) and (
+                presence.is_reachable(root) or (force and root in inside)
+            ):
+                updated.append(self._drives.as_it_is(root))
+        for root in updated:
+            self._roots.put(root)
+        return displaced

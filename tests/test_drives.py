@@ -1,0 +1,168 @@
+"""Drives that are unplugged or swapped, folders that are deleted, links, and other spellings."""
+
+import os
+import shutil
+import unicodedata
+from pathlib import Path
+
+import pytest
+from helpers import names, on_both_databases, problems, rows, take_away
+
+import indexer
+from indexer.scanning import drives
+
+BOTH = ["astronaut.jpg", "hopper.png"]
+
+
+@pytest.fixture
+def usb(tmp_path, hopper):
+    (folder := tmp_path / "usb").mkdir()
+    hopper.rotate(9).save(folder / "card.jpg")
+    return folder
+
+
+@on_both_databases
+@pytest.mark.parametrize("ids", [("A", "B"), ("A", "A"), (None, None)])
+def test_a_drive_whose_place_another_takes_is_away(library, usb, tmp_path, monkeypatch, ids):
+    monkeypatch.setattr(drives, "_volume_id", lambda *_: ids[(library / "card.jpg").exists()])
+    indexer.scan(library)
+    before, first = rows(), library.rename(tmp_path / "first")
+    usb.rename(library)
+    pruned = indexer.prune()
+    assert (pruned.photos, "another drive" in pruned.away[0].cause, rows()) == (0, True, before)
+    for _ in range(2):  # the second drive's photos do not make it the first
+        assert (indexer.scan(library).missing, indexer.prune().photos) == (0, 0)
+    library.rename(usb)
+    first.rename(library)
+    assert (indexer.scan(library).photos, indexer.prune().photos, len(rows())) == (0, 0, 3)
+    (library / "astronaut.jpg").unlink()
+    assert indexer.prune().paths == [library / "astronaut.jpg"]
+    assert indexer.prune(paths=library, force=True).paths == [library / "card.jpg"]
+
+
+def test_a_backup_drive_in_a_drives_place_loses_it_nothing(library, tmp_path, monkeypatch):
+    monkeypatch.setattr(drives, "_volume_id", lambda *_: str((library / "navy").exists()))
+    indexer.scan(library)
+    first = library.rename(tmp_path / "first")
+    shutil.copytree(first, library, ignore=shutil.ignore_patterns("navy"))
+    assert (indexer.prune().photos, indexer.scan(library).missing, names()) == (0, 0, BOTH)
+
+
+@pytest.mark.parametrize("mount", ["-t tmpfs none", "--bind elsewhere"])
+@pytest.mark.parametrize("root", ["photos", "photos/drive"])
+def test_a_real_mount_that_is_replaced_or_taken_away_is_away(library, with_mounts, mount, root):
+    lines = with_mounts(f"""
+    mkdir elsewhere photos/drive
+    mount {mount} photos/drive && mv photos/astronaut.jpg photos/drive
+    indexer scan {root} >/dev/null
+    umount photos/drive
+    indexer prune
+    mount -t tmpfs none photos/drive && cp photos/coffee.JPG photos/drive
+    indexer prune
+    """)
+    assert ("not mounted" in lines[0], "another drive" in lines[2]) == (True, True)
+    assert "astronaut.jpg" in names()
+
+
+@on_both_databases
+def test_a_deleted_root_inside_another_is_gone_and_force_keeps_to_its_path(cli, library, usb):
+    indexer.scan(library / "navy")
+    indexer.scan([library, usb])
+    shutil.rmtree(library / "navy")
+    usb.rename(usb.with_name("unplugged"))
+    assert (indexer.scan(library).away, names(missing=True)) == ([], ["hopper.png"])
+    done = cli("prune", "--dry-run")
+    assert (done.stdout, names(missing=True)) == (f"{library}/navy/hopper.png\n", ["hopper.png"])
+    assert indexer.prune(paths=usb).photos == 0
+    assert indexer.prune(paths=library, force=True).photos == 1
+    assert names() == ["astronaut.jpg", "card.jpg"]
+    with pytest.raises(indexer.UsageError, match="nothing at or under"):
+        indexer.prune(paths=library / "typo")
+
+
+def test_only_the_photos_that_turn_up_elsewhere_have_left_a_drive_that_is_away(many, usb):
+    indexer.scan([drive := many(10), usb])
+    for file in sorted(drive.iterdir())[:6]:
+        shutil.copy(file, usb)
+    drive.rename(drive.with_name("unplugged"))
+    assert (indexer.scan([drive, usb]).missing, indexer.prune().photos) == (6, 6)
+    assert names(under=drive) == [f"000{n}.jpg" for n in range(6, 10)]
+
+
+@on_both_databases
+@pytest.mark.parametrize("deleted", [".", "navy"])
+def test_a_folder_that_was_unreadable_is_no_problem_once_it_is_pruned(
+    library, monkeypatch, deleted
+):
+    bring_back = take_away("unreadable", library / "navy", monkeypatch)
+    indexer.scan(library)
+    bring_back()
+    shutil.rmtree(library / deleted)
+    indexer.prune(paths=library, force=deleted == ".")
+    assert "navy" not in problems()
+
+
+def test_a_photo_500_folders_deep_is_pruned(library):
+    folder = library
+    for _ in range(500):
+        (folder := folder / "d").mkdir()
+    (library / "astronaut.jpg").rename(folder / "a.jpg")
+    indexer.scan(library)
+    (folder / "a.jpg").unlink()
+    assert indexer.prune().paths == [folder / "a.jpg"]
+    os.removedirs(folder)
+
+
+@on_both_databases
+@pytest.mark.parametrize("linked", [".", "card.jpg"])
+@pytest.mark.parametrize("scan_first", [True, False])
+def test_linked_photos_are_under_the_links_root_and_leave_with_it(
+    library, usb, tmp_path, linked, scan_first
+):
+    (tmp_path / "between").mkdir()
+    (tmp_path / "between" / "on.jpg").symlink_to(usb / linked)
+    (library / "ext").symlink_to(tmp_path / "between")
+    indexer.scan(library)
+    assert names(under=library) == [*BOTH, "card.jpg"]
+    assert names(under=library / "ext", near=(0, 0)) == ["card.jpg"]
+    assert (names(under=library / "navy"), indexer.prune().photos) == (["hopper.png"], 0)
+    (library / "ext").unlink()
+    if scan_first:
+        assert indexer.scan(library).missing == 1
+        assert (names(), names(under=library, missing=True)) == (BOTH, ["card.jpg"])
+    assert (indexer.prune().paths, names()) == ([usb / "card.jpg"], BOTH)
+
+
+def test_a_linked_folder_that_is_a_root_too_is_listed_once_and_outlasts_the_link(library, usb):
+    (library / "ext").symlink_to(usb)
+    indexer.scan(library)
+    indexer.scan(usb)
+    assert names() == names(under=library) == [*BOTH, "card.jpg"]
+    (library / "ext").unlink()
+    assert (indexer.scan(library).missing, indexer.prune().photos) == (0, 0)
+    assert (names(under=library), names(under=usb)) == (BOTH, ["card.jpg"])
+
+
+def test_a_root_that_holds_only_links_keeps_their_photos(usb, tmp_path):
+    (album := tmp_path / "album").mkdir()
+    (album / "ext").symlink_to(usb)
+    indexer.scan(album)
+    album.rename(tmp_path / "unplugged")
+    assert [indexer.prune().photos for _ in range(2)] == [0, 0]
+    assert indexer.prune(paths=album, force=True).photos == 1
+
+
+@pytest.mark.parametrize("typed", ["zo\u00eb", "Zoe\u0308"])
+def test_a_path_gets_the_disks_spelling(library, monkeypatch, typed):
+    def finds_any_spelling(path):  # as APFS does
+        return fold(Path(path).name) in map(fold, os.listdir(Path(path).parent))
+
+    def fold(name):
+        return unicodedata.normalize("NFC", name).lower()
+
+    folder = library.rename(library.with_name("Zo\u00eb"))
+    indexer.scan(folder)
+    assert names(under=folder.with_name(typed)) == []  # on this disk, that is another folder
+    monkeypatch.setattr(os.path, "lexists", finds_any_spelling)
+    assert indexer.scan(folder.with_name(typed)).skipped == 4
+    assert names() == names(under=folder.with_name(typed)) == BOTH
