@@ -1,6 +1,7 @@
 import math
 import os
 import re
+import shutil
 import sqlite3
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -76,6 +77,16 @@ def test_a_read_only_index_answers_leaves_nothing_and_follows_its_owners_scans(d
     with index, Index():  # the second keeps the owner's log open
         fill({"/b.jpg": [{}]})
         assert index.stats().faces == 2
+
+
+def test_a_read_only_copy_that_came_with_its_log_answers_whole(db, fill, read_only, tmp_path):
+    fill({})
+    (folder := tmp_path / "backup").mkdir()
+    with Index():  # which keeps the next rows in the log
+        fill({"/a.jpg": [{}]})
+        copies = [Path(shutil.copy(f"{db}{suffix}", folder)) for suffix in ("", "-wal")]
+    with read_only(copies[0]):
+        assert (len(rows(copies[0])), sorted(folder.iterdir())) == (1, copies)
 
 
 def test_a_read_with_no_lock_fails_if_the_owner_writes_meanwhile(db, fill, read_only):

@@ -49,6 +49,7 @@ class Database:
     def __init__(self, db: StrPath | None, create: bool) -> None:
         place = locate(db)
         self.name = str(place if isinstance(place, Path) else place.set(query={}))  # no password
+        self.is_postgres = not isinstance(place, Path)
         self._is_read_only = False
         self._read_only_file: Path | None = None  # unless a copy is read in its place
         self._scratch = ExitStack()
@@ -62,7 +63,7 @@ class Database:
                 raise self._absent()
             if revision not in (None, REVISION):
                 self._migrate(revision)
-            if isinstance(place, Path) and not self._read_only_file:
+            if not (self.is_postgres or self._read_only_file):
                 with self.reading() as connection:  # only now is the file known to be ours
                     sqlite_file.use_wal(connection)
             if revision is None:
@@ -102,7 +103,7 @@ class Database:
     @contextmanager
     def _transaction(self, patience: float = LOCK_WAIT_SECONDS) -> Iterator[Connection]:
         with self.reading() as connection:
-            if connection.dialect.name == "sqlite":
+            if not self.is_postgres:
                 sqlite_file.lock_for_writing(connection, patience)
             else:
                 connection.exec_driver_sql(f"SET LOCAL lock_timeout = {round(1000 * patience)}")
@@ -123,7 +124,7 @@ class Database:
             streams = query.get_execution_options().get("stream_results", True)
             result = connection.execute(query.execution_options(stream_results=streams))
             batch = result.fetchmany(size := FIRST_ROWS)
-            if len(batch) == size and connection.dialect.name == "postgresql":
+            if len(batch) == size and self.is_postgres:
                 # The cursor stays open for as long as its reader takes, which may be an export.
                 connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
             while len(batch) == size:
@@ -173,7 +174,7 @@ class Database:
             raise MissingExtraError("An index on Postgres", "postgres") from None
 
     def _revision(self, connection: Connection) -> str | None:
-        """None for an empty database."""
+        """The revision of the tables, or None for an empty database."""
         tables = inspect(connection).get_table_names()
         if VERSION_TABLE in tables:
             return connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))

@@ -70,7 +70,7 @@ class FileCatalog:
                 yield from _known_files(rows)
             if len(page) < PAGE:
                 return
-            start = page[-1].path + b"\0"  # the least path after it
+            start = page[-1].path + b"\0"  # the first possible path after it
 
     def holds(self, place: str) -> bool:
         return self._database.exists(select(files.c.id).where(at_or_inside(files.c.path, place)))

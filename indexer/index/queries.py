@@ -5,7 +5,7 @@ from itertools import groupby, islice
 from operator import attrgetter, itemgetter
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, select, union_all
+from sqlalchemy import ColumnElement, any_, func, select, union_all
 
 from indexer.errors import UsageError
 from indexer.fields import SORT_KEYS
@@ -74,13 +74,20 @@ def _passing(
     if count < MANY and len(candidates) > 1:
         count += database.count(candidates[1], MANY)
     if selection.by_pose and count < MANY and selection.photo_ids is None:
-        query = query.where(faces.c.id.in_(union_all(*candidates)))
+        query = query.where(_has_id_in(database, candidates))
     if count <= FEW:  # for a cursor, Postgres would plan to walk every file in order
         query = query.execution_options(stream_results=False)
     if sort or count <= FEW or selection.by_file:
         return database.rows(query.order_by(*keys, faces.c.id).limit(limit))
     query = query.add_columns(faces.c.media_id, files.c.id.label("copy"))
     return islice(_copy_by_copy(database.rows(query.order_by(faces.c.id))), limit)
+
+
+def _has_id_in(database: Database, candidates: list[Query]) -> ColumnElement[bool]:
+    ids = union_all(*candidates)
+    if database.is_postgres:  # given an array, it joins the rows in order, and need not sort them
+        return faces.c.id == any_(func.array(ids.scalar_subquery()))
+    return faces.c.id.in_(ids)
 
 
 def _copy_by_copy(rows: Iterator[AnyRow]) -> Iterator[AnyRow]:

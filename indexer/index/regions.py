@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, false, func, literal_column, or_, true
+from sqlalchemy import ColumnElement, and_, false, literal_column, or_, true
 
 from indexer.errors import UsageError
 from indexer.index.cells import cells_within
@@ -15,7 +15,7 @@ from indexer.index.schema import ANGLES, TURNED, UPRIGHT_ANGLES, faces
 
 
 class Box(NamedTuple):
-    """None is any angle, or the lack of one. A range whose ends are reversed holds nothing."""
+    """Ranges of the angles. None is any angle or none; a reversed range holds nothing."""
 
     yaw: Bounds | None = None
     pitch: Bounds | None = None
@@ -56,7 +56,6 @@ def named_pose(name: str) -> list[Box]:
 
 STORED = [faces.c[name] for name in ANGLES]
 RIGHTED = [faces.c[name] for name in UPRIGHT_ANGLES]  # null for a head that needs no turn
-UPRIGHT = [func.coalesce(*pair) for pair in zip(RIGHTED, STORED, strict=True)]
 
 
 def within(boxes: list[Box], angles: Sequence[ColumnElement[Any]] = STORED) -> ColumnElement[bool]:
@@ -87,7 +86,10 @@ class Region:
         return [self.stored & box for box in self.upright]
 
     def holds(self) -> ColumnElement[bool]:
-        return and_(within([self.stored]), within(self.upright, UPRIGHT))
+        if not self.by_upright:
+            return within([self.stored])
+        turned = within([self.stored]) & within(self.upright, RIGHTED)
+        return or_(within(self.boxes) & ~TURNED, turned)
 
 
 def cells_of(boxes: list[Box]) -> set[int]:

@@ -41,21 +41,30 @@ def read_only_engine(file: Path) -> Engine:
 
 
 def _connect_read_only(file: Path) -> sqlite3.Connection:
-    # A log is there while the owner has the index open, and its locks can be shared. With no log,
-    # SQLite would create one, unless it is told that the file won't change.
-    mode = "mode=ro" if _has_log(file) else "immutable=1"
-    uri = f"{file.as_uri()}?{mode}"
+    """Shares the owner's locks if it has the index open. Else it takes none: they need files."""
+    if _is_open_elsewhere(file):
+        return _connect(file, "mode=ro")
+    if not os.path.exists(f"{file}-wal"):
+        return _connect(file, "immutable=1")
+    # A copy that came with its log. Held exclusively, that is indexed in memory, not in a -shm.
+    connection = _connect(file, f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none")
+    connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+    return connection
+
+
+def _connect(file: Path, parameters: str) -> sqlite3.Connection:
+    uri = f"{file.as_uri()}?{parameters}"
     return sqlite3.connect(uri, LOCK_WAIT_SECONDS, uri=True, check_same_thread=False)
 
 
-def _has_log(file: Path) -> bool:
-    return os.path.exists(f"{file}-wal")
+def _is_open_elsewhere(file: Path) -> bool:
+    return all(os.path.exists(f"{file}-{suffix}") for suffix in ("wal", "shm"))
 
 
 @contextmanager
 def checked_for_changes(file: Path) -> Iterator[None]:
     """Fails a read that held no lock, if the file's owner wrote to it meanwhile."""
-    before = None if _has_log(file) else file.stat().st_mtime_ns
+    before = None if _is_open_elsewhere(file) else file.stat().st_mtime_ns
     yield
     if before is not None and file.stat().st_mtime_ns != before:
         raise IndexerError(f"The index {file} changed while it was being read. Try again.")

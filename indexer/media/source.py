@@ -43,13 +43,17 @@ def digest_of(source: BinaryIO) -> bytes:
 
 
 def read_spots(path: Path) -> bytes:
-    """A file's head, and a few spots from there to its end. Nearly any edit changes these."""
     with opened(path, whole_bytes=0) as file:
-        parts = [file.read(HEAD_BYTES)]
-        last = max(file.seek(0, os.SEEK_END) - SPOT_BYTES, 0)
-        for n in range(1, SPOTS + 1):
-            file.seek(last * n // SPOTS)
-            parts.append(file.read(SPOT_BYTES))
+        return spots_of(file)
+
+
+def spots_of(source: BinaryIO) -> bytes:
+    """A file's head, and a few spots from there to its end. Nearly any edit changes these."""
+    parts = [source.read(HEAD_BYTES)]
+    last = max(source.seek(0, os.SEEK_END) - SPOT_BYTES, 0)
+    for n in range(1, SPOTS + 1):
+        source.seek(last * n // SPOTS)
+        parts.append(source.read(SPOT_BYTES))
     return b"".join(parts)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from indexer.analysis.analyzer import analyse_file
 from indexer.analysis.settings import Settings
 from indexer.errors import UnreadablePhotoError
-from indexer.media.source import digest_of, opened, read_spots, spot_digest_of
+from indexer.media.source import digest_of, opened, read_spots, spot_digest_of, spots_of
 from indexer.records import Analysis, Problem
 from indexer.scanning.own_output import SOFTWARE, is_drawn_by_us
 
@@ -21,14 +21,17 @@ class Content:
 
 
 def spot_check(_: Settings, path: Path) -> Content:
-    spots = read_spots(path)
-    return Content(spot_digest_of(spots), SOFTWARE.encode() in spots and is_drawn_by_us(path))
+    return _content(path, read_spots(path))
 
 
-def identify(settings: Settings, path: Path) -> Content:
-    content = spot_check(settings, path)
+def identify(_: Settings, path: Path) -> Content:
     with opened(path) as source:
-        return replace(content, digest=digest_of(source))
+        return _content(path, spots_of(source), digest_of(source))
+
+
+def _content(path: Path, spots: bytes, digest: bytes | None = None) -> Content:
+    drawn_by_us = SOFTWARE.encode() in spots and is_drawn_by_us(path)
+    return Content(spot_digest_of(spots), drawn_by_us, digest)
 
 
 def analyse(settings: Settings, path: Path) -> tuple[Content, Analysis | Problem]:
