@@ -10,7 +10,7 @@ from indexer.records import StrPath
 
 
 class Speller:
-    """It remembers the folders that it lists, so make a new one for each job."""
+    """Spells paths as the disk does. It remembers its listings, so make one for each job."""
 
     def __init__(self) -> None:
         self._names = lru_cache(maxsize=256)(_names_in)

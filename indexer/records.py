@@ -11,7 +11,7 @@ Point: TypeAlias = tuple[float, float]
 
 
 class Points(NamedTuple):
-    """Each is (x, y), in pixels. Right and left are the subject's. Hidden points are estimates."""
+    """A face's points, each (x, y) in pixels. Sides are the subject's; hidden ones, estimates."""
 
     right_eye: Point
     left_eye: Point

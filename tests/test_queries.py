@@ -70,8 +70,8 @@ def spread(fill):
     """Faces at every pose, many of them near the middle, the poles and the seams."""
     rng = random.Random(0)
 
-    def angle(most):
-        value = rng.choice([rng.gauss(0, 9), rng.uniform(-most, most), most - rng.random() * 5])
+    def angle(limit):
+        value = rng.choice([rng.gauss(0, 9), rng.uniform(-limit, limit), limit - rng.random() * 5])
         return round(value * rng.choice((1, -1)), 1)
 
     made = [

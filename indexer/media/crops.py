@@ -15,7 +15,7 @@ MARGIN = 0.3  # on each side, as a share of the box's longer side: it takes in t
 
 
 def crop_side(face: Face, margin: float = MARGIN) -> float:
-    """In full-size pixels."""
+    """The side of a face's crop, in full-size pixels."""
     return max(face.w, face.h) * (1 + 2 * margin)
 
 

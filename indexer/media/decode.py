@@ -46,7 +46,7 @@ Shrink = Callable[[int, int], float]
 
 
 def read_photo(path: Path, shrink: Shrink = lambda width, height: 1, colour: bool = True) -> Photo:
-    """Without `colour` the pixels are grey, and a JPEG's colour planes are not decoded at all."""
+    """A file's pixels. Without `colour` they are grey, and a JPEG's colour is not decoded."""
     with opened(path) as source:
         return decode(source, shrink, colour)
 

@@ -1,4 +1,4 @@
-"""From any of Pillow's colour modes and bit depths to plain 8-bit grey or RGB."""
+"""Converts any of Pillow's colour modes and bit depths to plain 8-bit grey or RGB."""
 
 import numpy as np
 from PIL import Image

@@ -37,7 +37,7 @@ class Photo:
 
 
 def array_photo(pixels: Pixels) -> Photo:
-    """From upright uint8 pixels: (h, w) grey, (h, w, 3) RGB or (h, w, 4) RGBA."""
+    """The photo in upright uint8 pixels: (h, w) grey, (h, w, 3) RGB or (h, w, 4) RGBA."""
     channels = pixels.shape[2:]
     shaped = pixels.ndim >= 2 and pixels.size and channels in ((), (1,), (3,), (4,))
     if pixels.dtype != np.uint8 or not shaped:

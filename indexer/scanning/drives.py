@@ -11,7 +11,7 @@ from indexer.records import Root
 
 
 class Drives:
-    """It lists the mounts once, so make a new one for each job."""
+    """The drives that are mounted. They are listed once, so make one for each job."""
 
     def __init__(self) -> None:
         self.listed_mounts = {part.mountpoint for part in psutil.disk_partitions(all=True)}

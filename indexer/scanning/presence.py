@@ -39,7 +39,7 @@ PRESENT, GONE, MOVED = Finding(State.PRESENT), Finding(State.GONE), Finding(Stat
 
 
 class Presence:
-    """It remembers what it sees, so make a new one whenever the roots have changed."""
+    """Looks for photos on the disk. It remembers what it sees, so remake it when roots change."""
 
     def __init__(self, roots: Roots, catalog: FileCatalog, drives: Drives) -> None:
         self._roots, self._catalog, self._drives = roots, catalog, drives

@@ -13,7 +13,7 @@ from indexer.scanning.options import combined, normal
 
 
 class Roots:
-    """Changes are made in memory, and `changed_roots` and `changed_links` list them."""
+    """An index's roots and links, in memory. `changed_roots` and `changed_links` list changes."""
 
     def __init__(self, catalog: RootCatalog | None) -> None:
         self._stored = {root.path: root for root in (catalog.roots() if catalog else ())}

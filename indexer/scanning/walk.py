@@ -15,7 +15,7 @@ MAX_PATH = 2600  # bytes; Postgres indexes no more
 
 
 class Walk:
-    """Each photo once, under its real path. A root that is a file is a photo, whatever its name.
+    """Gives each photo once, under its real path. A file that is named is a photo, by any name.
 
     `named` holds the folders that earlier scans were given. `on_link` hears of each link before
     its photos are listed. The attributes fill up as the walk goes.

@@ -39,7 +39,7 @@ def listen(port: int | None) -> socket.socket:
 
 
 def gallery(index: Index, names_db: bool = False) -> Starlette:
-    """With `names_db`, the command line that the page shows has `--db`."""
+    """The gallery's app. With `names_db`, the command line that the page shows has `--db`."""
     page = Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     hosts = Middleware(TrustedHostMiddleware, [HOST, "localhost"], www_redirect=False)
     return Starlette(
