@@ -88,7 +88,7 @@ class Region:
     def holds(self) -> ColumnElement[bool]:
         if not self.by_upright:
             return within([self.stored])
-        turned = within([self.stored]) & within(self.upright, RIGHTED)
+        turned = TURNED & within([self.stored]) & within(self.upright, RIGHTED)
         return or_(within(self.boxes) & ~TURNED, turned)
 
 
