@@ -18,10 +18,10 @@ from indexer.index.file_catalog import FileCatalog
 from indexer.index.root_catalog import RootCatalog
 from indexer.index.writer import Writer
 from indexer.paths import Speller, path_list
-from indexer.records import Problem, ScanOptions, StrPath
+from indexer.records import ScanOptions, StrPath
 from indexer.scanning.changes import Changes, Work
+from indexer.scanning.missing import MissingMarker
 from indexer.scanning.options import given_options, normal, settings_of
-from indexer.scanning.presence import Presence
 from indexer.scanning.roots import Roots
 from indexer.scanning.summary import Summary
 from indexer.scanning.survey import Survey
@@ -78,7 +78,7 @@ def scan(
         # Files that were named or linked to, and are there, need no second look.
         seen = {place for place in {*places, *walk.targets} if os.path.isfile(place)}
         unseen = (f for place in covered - seen for f in catalog.under(place, changes.seen_ids))
-        missing = _Missing(
+        missing = MissingMarker(
             survey.presence(), writer, {f.path: f.other_drive for f in unseen if not f.missing}
         )
         changes.seen_ids.clear()
@@ -93,37 +93,6 @@ def scan(
         summary.missing = len(missing.marked)
     summary.seconds = time.monotonic() - start
     return summary
-
-
-class _Missing:
-    """Marks the paths that `Presence` gives up. `unseen` has each one's `other_drive`."""
-
-    def __init__(self, presence: Presence, writer: Writer, unseen: dict[str, bool]) -> None:
-        self._presence, self._writer, self._unseen = presence, writer, unseen
-        self._traced: set[bytes] = set()
-        self.marked: set[str] = set()
-
-    def mark_moved(self, path: str, digest: bytes) -> None:
-        """Mark the old paths of a content that is found at `path`."""
-        if digest not in self._traced:
-            self._traced.add(digest)
-            for old in self._presence.vacated_by(path, digest):
-                self._mark(old)
-
-    def mark_gone(self, force: bool) -> list[Problem]:
-        """Mark the rest of what is gone. Returns the folders that are away."""
-        away: dict[Problem, None] = {}
-        for path in sorted(self._unseen.keys() - self.marked):
-            found = self._presence.of_file(path, self._unseen[path])
-            if found.is_lost(force):
-                self._mark(path)
-            elif found.away:
-                away[found.away] = None
-        return list(away)
-
-    def _mark(self, path: str) -> None:
-        self._writer.mark_missing(path)
-        self.marked.add(path)
 
 
 def _places_and_roots(given: list[str], db: StrPath | None) -> tuple[list[str], Roots]:
