@@ -12,9 +12,7 @@ from typing import TYPE_CHECKING
 
 from indexer.errors import IndexerError, UsageError
 from indexer.index.database import Database
-from indexer.index.file_catalog import FileCatalog
 from indexer.index.nearest import Angles
-from indexer.index.root_catalog import RootCatalog
 from indexer.paths import Speller
 from indexer.records import Analysis, Face, StrPath
 
@@ -53,6 +51,8 @@ def settings_for(database: Database, places: list[StrPath]) -> "Settings":
     stands in for it.
     """
     from indexer.analysis.settings import MODEL_FILES
+    from indexer.index.file_catalog import FileCatalog
+    from indexer.index.root_catalog import RootCatalog
     from indexer.scanning.options import normal, settings_of
     from indexer.scanning.roots import Roots
 
