@@ -32,6 +32,27 @@ SEARCHES: list[Search] = [
     {"near": "120,55,40"},
     {"near": "30,10", "min_size": 400, "faces": 1},
     {"near": "30,10", "under": "/photos/00100"},
+    {"min_quality": 0.7},
+    {"min_quality": 0.998},
+    {"min_sharpness": 0.9, "max_occlusion": 0.1, "min_score": 0.95},
+    {"eyes": "closed", "pose": "profile"},
+    {"taken": "2019"},
+    {"taken": "2019-06-14"},
+    {"taken": "2020-03-14..", "pose": "passport"},
+    {"sort": "-quality"},
+    {"sort": "-taken", "pose": "frontal"},
+    {"distinct": True},
+    {"distinct": True, "min_quality": 0.5, "near": "30,10"},
+    {"taken": "2019", "near": "30,10"},
+    {"every_face": True, "pose": "frontal", "faces": "3.."},
+    {
+        "faces": "3..",
+        "pose": "frontal",
+        "eyes": "open",
+        "every_face": True,
+        "distinct": True,
+        "taken": "2019",
+    },
 ]
 
 

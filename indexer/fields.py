@@ -4,6 +4,7 @@ The tables, a row's keys, the sort keys, the command line's options and the web 
 all follow from `FIELDS`.
 """
 
+import math
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -15,6 +16,7 @@ class Home(Enum):
 
     FACES = auto()  # a column of that table, filled from the `Face` attribute of the same name
     MEDIA = auto()  # a column of that table, filled from the `Analysis` attribute of the same name
+    FILES = auto()  # a column of that table, filled from the `Metadata` attribute of the same name
     QUERY = auto()  # worked out by the query, or held by a column that `schema.py` spells out
 
 
@@ -25,6 +27,8 @@ class Check(Enum):
     AT_MOST = auto()
     RANGE = auto()
     COUNT = auto()  # a range, or one whole number
+    DATES = auto()  # a range of dates, or one year, month or day
+    EYES = auto()  # open or closed
     OWN = auto()  # by code of its own, in `index/filters.py`
 
 
@@ -35,6 +39,7 @@ class Filter:
     metavar: str | None  # None for a flag
     help: str
     repeatable: bool = False  # given several values, it passes what any of them passes
+    max_value: float = math.inf
 
     @property
     def type(self) -> type:
@@ -52,11 +57,16 @@ class Field:
     nullable: bool = True
     in_rows: bool = True  # it is a key of a query's rows, and an attribute of `IndexedFace`
     sortable: bool = False
+    indexed: bool = False  # so a narrow range of it, and the first rows by it, are found at once
     filter: Filter | None = None
 
 
 def _angle(name: str, help: str) -> Field:
     return Field(name, float, sortable=True, filter=Filter(name, Check.OWN, "A..B", help))
+
+
+def _share(name: str, check: Check, help: str) -> Filter:
+    return Filter(name, check, "X", f"{help} From 0 to 1.", max_value=1)
 
 
 # In the order of a row's keys. Add new ones at the end, so that CSV's columns keep their places.
@@ -81,11 +91,54 @@ FIELDS = (
         ),
     ),
     Field("method", str, Home.QUERY),
-    Field("score", float, nullable=False, sortable=True),
+    Field(
+        "score",
+        float,
+        nullable=False,
+        sortable=True,
+        filter=_share("min_score", Check.AT_LEAST, "Leave out what is less surely a face."),
+    ),
     Field("residual", float),
     Field("mirrored", bool, Home.QUERY),
     Field("distance", float, Home.QUERY),
     Field("points", Points),
+    Field(
+        "sharpness",
+        float,
+        sortable=True,
+        filter=_share("min_sharpness", Check.AT_LEAST, "Leave out faces with less detail."),
+    ),
+    Field(
+        "occlusion",
+        float,
+        sortable=True,
+        filter=_share("max_occlusion", Check.AT_MOST, "Leave out faces of which more is hidden."),
+    ),
+    Field(
+        "eyes_open",
+        float,
+        sortable=True,
+        filter=Filter(
+            "eyes", Check.EYES, "open|closed", "Only faces whose eyes are seen to be so."
+        ),
+    ),
+    Field(
+        "quality",
+        float,
+        sortable=True,
+        indexed=True,
+        filter=_share("min_quality", Check.AT_LEAST, "Leave out faces of lower quality."),
+    ),
+    Field(
+        "taken",
+        str,
+        Home.FILES,
+        sortable=True,
+        indexed=True,
+        filter=Filter(
+            "taken", Check.DATES, "A..B", "When: 2019, 2019-06..2019-08 or 2020-03-14.. and so on."
+        ),
+    ),
     Field(
         "size",
         int,
@@ -98,6 +151,7 @@ FIELDS = (
     ),
     Field("width", int, Home.MEDIA, in_rows=False),
     Field("height", int, Home.MEDIA, in_rows=False),
+    Field("largest_face", int, Home.MEDIA, in_rows=False),
     Field(
         "face_count",
         int,
@@ -119,6 +173,8 @@ _FILTERS_OF_NO_ONE_FIELD = (
     ),
     Filter("upright", Check.OWN, None, "Take the ranges of angles as --pose and the map do."),
     Filter("mirror", Check.OWN, None, "Also faces whose mirror image matches."),
+    Filter("every_face", Check.OWN, None, "Only photos in which all pass, bystanders aside."),
+    Filter("distinct", Check.OWN, None, "Only the best of each set of copies or of a burst."),
     Filter("missing", Check.OWN, None, "The photos that are gone, in place of the others."),
 )
 

@@ -13,7 +13,7 @@ class Speller:
     """Spells paths as the disk does. It remembers its listings, so make one for each job."""
 
     def __init__(self) -> None:
-        self._names = lru_cache(maxsize=256)(_names_in)
+        self._names = lru_cache(maxsize=256)(names_in)
 
     def real_path(self, path: StrPath) -> str:
         """The path made absolute, free of links, and spelt as the disk spells it.
@@ -29,7 +29,7 @@ class Speller:
         return spelt
 
 
-def _names_in(folder: str) -> frozenset[str]:
+def names_in(folder: str) -> frozenset[str]:
     try:
         return frozenset(os.listdir(folder))
     except OSError:  # absent or unreadable, so the typed spelling is all that there is

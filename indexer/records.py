@@ -55,11 +55,21 @@ class Face:
     score: float  # how sure it is that this is a face, from 0 to 1
     points: Points | None
     residual: float | None = None  # how far the fitted shape is from the points, in pixels
+    sharpness: float | None = None
+    occlusion: float | None = None
+    eyes_open: float | None = None
+    quality: float | None = None
+
+
+def size_of(face: Face) -> int:
+    """The longer side of a face's box."""
+    return max(face.w, face.h)
 
 
 @dataclass(frozen=True, kw_only=True)
 class IndexedFace(Face):
     path: Path
+    taken: str | None = None  # ISO 8601, in the camera's local time
     mirrored: bool = False  # it is the face's mirror image that matches the query
     distance: float | None = None  # degrees from the pose that was asked for
     # No id is given out twice. A face keeps its id while its photo's content and analysis stand,
@@ -77,8 +87,31 @@ class IndexedPhoto:
     width: int | None
     height: int | None
     face_count: int | None
+    taken: str | None = None
     id: int = field(default=0, compare=False, repr=False)
     digest: bytes | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Signature:
+    """What a photo's look-alikes are found by. `look_alikes/signing.py` gives the layout."""
+
+    hashes: bytes  # which find the candidates
+    pictures: bytes  # which decide
+
+
+class RatedFace(NamedTuple):
+    size: int
+    score: float
+    quality: float
+
+
+@dataclass(frozen=True)
+class RatedPhoto:
+    """What decides a photo's place among its look-alikes."""
+
+    pixels: int
+    faces: list[RatedFace]
 
 
 @dataclass(frozen=True)
@@ -91,10 +124,31 @@ class Analysis:
     digest: bytes | None = None  # of the file
     flaw: str | None = None  # damage that did not stop the analysis
     small_faces: int = 0  # seen, but left out for being under the minimum size
+    signature: Signature | None = None
 
     @property
     def face_count(self) -> int:
         return len(self.faces)
+
+    @property
+    def largest_face(self) -> int | None:
+        return max(map(size_of, self.faces), default=None)
+
+
+@dataclass(frozen=True)
+class EmbeddedDates:
+    """When a photo's own file says that it was taken."""
+
+    exif: str | None = None
+    xmp: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Metadata:
+    """What a photo's file and its sidecars say, taken together."""
+
+    stamp: int | None = None  # see `metadata_stamp`. With None, the next scan reads it again.
+    taken: str | None = None
 
 
 @dataclass(frozen=True)
@@ -114,7 +168,9 @@ class PhotoFile:
     size: int
     stamp: int  # made of the times at which its content and its inode last changed
     modified: int | None = None  # made of the first of those alone
+    sidecars: tuple[str, ...] = ()  # their paths
     # These are filled in as the file is read.
+    metadata: Metadata = Metadata()
     spot_digest: bytes | None = None  # of a few small parts of it
     digest: bytes | None = None
 

@@ -15,11 +15,13 @@ from hypothesis import settings
 from matplotlib.cbook import get_sample_data
 from PIL import Image
 from skimage import data
-from sqlalchemy import make_url
+from sqlalchemy import make_url, select
 
 from indexer.index.database import Database
+from indexer.index.look_alike_catalog import LookAlikeCatalog
+from indexer.index.schema import files
 from indexer.index.writer import Writer
-from indexer.records import Analysis, Face, PhotoFile, Recipe
+from indexer.records import Analysis, Face, Metadata, PhotoFile, Recipe, Signature
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -155,10 +157,14 @@ def serve():
 
 @pytest.fixture
 def fill(db):
-    """Writes an index from {path: [the fields in which each face differs from a plain one]}."""
+    """Writes an index from {path: [the fields in which each face differs from a plain one]}.
+
+    `taken` gives some paths' dates, `contents` names the content of those that are copies, and
+    `sets` lists the contents, by their paths, that are look-alikes: the best first.
+    """
     plain = Face(10, 20, 30, 40, 0.0, 0.0, 0.0, 3.0, "net", 0.9, None)
 
-    def write(photos, method="net"):
+    def write(photos, method="net", taken=None, contents=None, sets=()):
         with (
             closing(Database(db, create=True)) as database,
             Writer(database) as writer,
@@ -166,7 +172,16 @@ def fill(db):
             recipe_id = writer.recipe_id(Recipe(method, "{}", "{}"))
             for path, faces in photos.items():
                 found = tuple(replace(plain, **changes) for changes in faces)
-                writer.add(PhotoFile(path, 1, 1), recipe_id, Analysis(640, 480, found))
+                file = PhotoFile(path, 1, 1, metadata=Metadata(taken=(taken or {}).get(path)))
+                digest = (contents or {}).get(path)
+                signature = Signature(b"", b"") if sets else None
+                writer.add(file, recipe_id, Analysis(640, 480, found, digest, signature=signature))
+            writer.flush()
+            with LookAlikeCatalog(database).editing() as stored:
+                ids = dict(database.fetch(select(files.c.path, files.c.media_id)))
+                ranked = [[ids[path.encode()] for path in paths] for paths in sets]
+                stored.store({n: [n] for n in ids.values()})
+                stored.store({min(members): members for members in ranked})
 
     return write
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 import indexer
 from indexer.retrieval.coverage import short_count
-from indexer.retrieval.sampling import even_quotas
+from indexer.retrieval.quotas import even_quotas
 
 
 @pytest.fixture

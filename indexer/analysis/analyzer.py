@@ -10,6 +10,7 @@ from indexer.analysis.settings import DEFAULT_METHOD, Method, Settings
 from indexer.arrays import Pixels
 from indexer.errors import UsageError
 from indexer.faces.finder import FaceFinder
+from indexer.look_alikes.signing import signature_of
 from indexer.media.decode import read_photo
 from indexer.media.photo import Photo, array_photo
 from indexer.methods.net import NetMethod
@@ -55,7 +56,8 @@ def analyse_file(settings: Settings, path: Path) -> Analysis:
     analyzer = analyzer_for(settings)
     photo = analyzer.open(path)
     faces = tuple(reading.face for reading in analyzer.read(photo))
-    return Analysis(photo.width, photo.height, faces, photo.digest, photo.flaw)
+    signature = signature_of(photo, faces)
+    return Analysis(photo.width, photo.height, faces, photo.digest, photo.flaw, signature=signature)
 
 
 def analyze(

@@ -29,16 +29,24 @@ def with_example_read(index: "Index", filters: Group, order: Group) -> Group:
 def advise(index: "Index", count: int, filters: Group, order: Group | None = None) -> None:
     order = order or {}
     empty, ranked = not count and order.get("limit") != 0, order.get("near") is not None
-    if message := index.advice(empty, ranked, **filters):
+    if message := index.advice(empty, ranked, order.get("sort"), **filters):
         say(message)
 
 
-def report_sample(sample: "Sample", count: int) -> None:
+def report_sample(index: "Index", sample: "Sample", count: int, filters: Group) -> None:
     for short in sample.shortfalls[:SHORTFALLS_SHOWN]:
         pitch = "" if short.pitch is None else f", pitch {short.pitch}°"
-        say(f"Too few around yaw {short.yaw}°{pitch}: {short.wanted:,} wanted, {short.held:,} held")
+        held = f"{short.held:,} held" + f", and {short.junk:,} of low quality" * bool(short.junk)
+        say(f"Too few around yaw {short.yaw}°{pitch}: {short.wanted:,} wanted, {held}")
     if (more := len(sample.shortfalls) - SHORTFALLS_SHOWN) > 0:
         say(f"... and too few at {counted(more, 'other pose')}")
+    if any(short.junk for short in sample.shortfalls):
+        say("Faces of low quality are left out. --min-quality X sets the limit.")
     if 0 < len(sample) < count:
-        cause = "the index has too few at those poses" if sample.shortfalls else "no more pass"
+        cause = (
+            "the index has too few at those poses"
+            if sample.shortfalls
+            else "no more pass, repeats aside"
+        )
         say(f"{counted(len(sample), 'face')} drawn, not {count:,}: {cause}.")
+    advise(index, len(sample) + len(sample.shortfalls), filters | {"distinct": True})

@@ -57,13 +57,15 @@ def export(
         order = with_example_read(index, filters, order)
         chosen: Iterable[IndexedFace | IndexedPhoto]
         if sample:
-            report_sample(chosen := index.sample(sample, seed=seed, match=match, **filters), sample)
+            chosen = index.sample(sample, seed=seed, match=match, **filters)
+            report_sample(index, chosen, sample, filters)
         else:
             chosen = index.rows(by_photo=kind != "crops", **filters, **order)
         shown: Iterable[Any] = tqdm(chosen, "Exporting", leave=False, disable=None)
         margin = MARGIN if margin is None else margin
         done = exporting.export(shown, folder, kind=kind, size=size, margin=margin)
-        advise(index, done.manifest is not None, filters, order)
+        if not sample:
+            advise(index, done.manifest is not None, filters, order)
     for problem in done.problems:
         say(f"Left out {problem.path}: {problem.cause}")
     if done.problems and not done.files:

@@ -2,14 +2,17 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from indexer.cli.options import Format
 from indexer.cli.terminal import printable, say
+from indexer.dates import LAST_MOMENT
 from indexer.errors import UsageError
+from indexer.fields import FIELDS, ROW_KEYS
 from indexer.retrieval.rows import Row, csv_writer
 
+TABLE_KEYS = {"yaw", "pitch", "roll", "uncertainty", "score", *"xywh", "path"}
 TABLE_ROW = "{:>6} {:>6} {:>6} {:>5} {:>6} {:>5} {:>5} {:>5} {:>5}  {}{}"
 
 
@@ -23,19 +26,34 @@ def _lines(lines: Iterable[str], end: str = "\n") -> int:
     return sum(sys.stdout.write(line + end) > 0 for line in lines)
 
 
-def write_table(rows: Iterable[Row]) -> int:
+def write_table(rows: Iterable[Row], extra: Sequence[str] = ()) -> int:
+    """`extra` names more keys to show, before the path."""
     count = 0
     for count, row in enumerate(rows, 1):
         ranked = row["distance"] is not None
         if count == 1:
             heads = "yaw", "pitch", "roll", "±", "score", *"xywh"
-            print(TABLE_ROW.format(*heads, "  off  " * ranked, "path"))
+            print(TABLE_ROW.format(*heads, "  off  " * ranked + _cells(extra, extra), "path"))
         degrees = (row[key] for key in ("yaw", "pitch", "roll", "uncertainty"))
         angles = ("-" if angle is None else f"{angle:.1f}" for angle in degrees)
         off = f"{row['distance']:5.1f}  " if ranked else ""
+        off += _cells(extra, map(row.get, extra))
         path = printable(row["path"]) + "  (mirrored)" * row["mirrored"]
         print(TABLE_ROW.format(*angles, f"{row['score']:.2f}", *map(row.get, "xywh"), off, path))
     return count
+
+
+def _cells(keys: Sequence[str], values: Iterable[object]) -> str:
+    texts = (f"{v:.2f}" if isinstance(v, float) else v or "-" for v in values)
+    widths = (len(LAST_MOMENT if key == "taken" else key) for key in keys)
+    return "".join(f"{text:>{width}}  " for text, width in zip(texts, widths, strict=True))
+
+
+def keys_to_show(filters: Mapping[str, object], sort: str | None) -> list[str]:
+    """The keys that a query filters or sorts by, and that the table does not always show."""
+    asked = {f.name for f in FIELDS if f.filter and filters.get(f.filter.name) is not None}
+    asked.add((sort or "").removeprefix("-"))
+    return [key for key in ROW_KEYS if key in asked and key not in TABLE_KEYS]
 
 
 def write_jsonl(rows: Iterable[Row]) -> int:

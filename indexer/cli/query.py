@@ -2,7 +2,7 @@
 
 from indexer.cli.choosing import advise, with_example_read
 from indexer.cli.filters import Group, with_groups
-from indexer.cli.formats import ROW_WRITERS, chosen_format, write_paths
+from indexer.cli.formats import ROW_WRITERS, chosen_format, keys_to_show, write_paths, write_table
 from indexer.cli.options import Db, FormatOption, Print0
 from indexer.retrieval.rows import row_of
 
@@ -31,6 +31,9 @@ def query(
         order = with_example_read(index, filters, order)
         if form == "paths" or (form == "table" and no_angles_to_show):
             count = write_paths(index.paths(**filters, **order), print0)
+        elif form == "table":
+            rows = map(row_of, index.rows(**filters, **order))
+            count = write_table(rows, keys_to_show(filters, order["sort"]))
         else:
             count = ROW_WRITERS[form](map(row_of, index.rows(**filters, **order)))
         advise(index, count, filters, order)

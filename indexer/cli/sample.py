@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from indexer.cli.choosing import advise, report_sample
+from indexer.cli.choosing import report_sample
 from indexer.cli.filters import Group, with_groups
 from indexer.cli.formats import ROW_WRITERS, chosen_format, write_paths
 from indexer.cli.options import Db, FormatOption, Match, Print0, Seed
@@ -21,7 +21,7 @@ def sample(
     print0: Print0 = False,
     db: Db = None,
 ) -> None:
-    """Draw faces evenly over the poses that the index holds.
+    """Draw the better faces, with no repeats, evenly over the poses that the index holds.
 
     Example: indexer sample 1000 --min-size 100 --format csv
     """
@@ -34,5 +34,4 @@ def sample(
             write_paths(dict.fromkeys(face.path for face in drawn), print0)
         else:
             ROW_WRITERS[form](map(row_of, drawn))
-        report_sample(drawn, count)
-        advise(index, len(drawn), filters)
+        report_sample(index, drawn, count, filters)

@@ -12,6 +12,7 @@ from indexer.cli.choosing import advise
 from indexer.cli.filters import Group, with_groups
 from indexer.cli.options import Db
 from indexer.cli.terminal import counted, say
+from indexer.usability import GOOD_QUALITY
 
 if TYPE_CHECKING:
     from indexer.retrieval.coverage import Stats
@@ -56,6 +57,11 @@ def _lines(found: "Stats") -> Iterator[str]:
         f"{counted(found.faces, 'face')} in {counted(found.photos_with_them, 'photo')}, "
         f"{sum(found.coverage.values()):,} with an angle"
     )
+    if found.faces:
+        unmeasured = f"; {found.unmeasured:,} not measured until the next scan"
+        yield f"{found.good:,} of good quality ({GOOD_QUALITY} or more)" + unmeasured * bool(
+            found.unmeasured
+        )
     if not found.coverage:
         return
     yield ", ".join(f"{name} {count:,}" for name, count in found.poses.items())

@@ -4,15 +4,36 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sqlalchemy import BigInteger, ColumnElement, cast, exists, func, literal_column, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Integer,
+    cast,
+    exists,
+    func,
+    literal_column,
+    select,
+)
 
 from indexer.index.database import Database, Query
 from indexer.index.filters import Selection
 from indexer.index.queries import FACES_IN_FILES
 from indexer.index.regions import POSES, RIGHTED, STORED, within
-from indexer.index.schema import NOT_ONE_FILE, TURNED, faces, files, media, recipes
+from indexer.index.schema import (
+    NOT_ONE_FILE,
+    TURNED,
+    UNGROUPED,
+    faces,
+    files,
+    look_alikes,
+    media,
+    recipes,
+)
+from indexer.usability import GOOD_QUALITY
 
 CELLS = 10_000  # more than any cell's number
+# A grade is a quality as a whole number, up to the top grade.
+TOP_GRADE, UNGRADED, GRADES = 10_000, 10_001, 10_002
 ONE: ColumnElement[int] = literal_column("1")
 UPRIGHT_CELL = func.coalesce(faces.c.upright_cell, faces.c.cell)
 
@@ -27,8 +48,9 @@ class PhotoCounts:
 
 def _passing_faces(selection: Selection) -> list[tuple[Query, ColumnElement[int]]]:
     """Queries with no columns yet, each with what one of its rows adds to a count."""
-    if selection.by_file:
-        return [(select().select_from(FACES_IN_FILES).where(*selection.conditions()), ONE)]
+    if selection.by_file or selection.distinct:
+        passing = *selection.conditions(), *selection.in_file_indexes()
+        return [(select().select_from(FACES_IN_FILES).where(*passing), ONE)]
     joined = select().select_from(faces.join(media)).where(*selection.of_faces())
     if selection.of_media():
         return [(joined.where(*selection.of_media()), media.c.file_count)]
@@ -64,11 +86,23 @@ def faces_by_pose(database: Database, selection: Selection, names: list[str]) ->
     return counts
 
 
+def faces_by_quality(database: Database, selection: Selection) -> tuple[int, int]:
+    """The number of good faces, and of those that have no quality yet."""
+    kinds = faces.c.quality >= GOOD_QUALITY, faces.c.quality.is_(None)
+    parts = [
+        database.fetch(query.add_columns(*(func.sum(weight).filter(kind) for kind in kinds)))[0]
+        for query, weight in _passing_faces(selection)
+    ]
+    return sum(good or 0 for good, _ in parts), sum(unmeasured or 0 for _, unmeasured in parts)
+
+
 def photos_with_faces(database: Database, selection: Selection) -> int:
     query = select(func.sum(media.c.file_count))
-    if selection.by_file:
-        query = select(func.count()).select_from(files.join(media)).where(*selection.of_files())
-    query = query.where(media.c.face_count > 0, *selection.of_media())
+    passing = selection.of_media()
+    if selection.by_file or selection.distinct:
+        query = select(func.count()).select_from(files.join(media))
+        passing = selection.of_photos() + selection.in_file_indexes()
+    query = query.where(media.c.face_count > 0, *passing)
     if selection.by_face:
         query = query.where(exists().where(faces.c.media_id == media.c.id, *selection.of_faces()))
     return database.fetch(query)[0][0] or 0
@@ -90,12 +124,14 @@ def photos_by_state(database: Database, selection: Selection) -> PhotoCounts:
     return PhotoCounts(**row._asdict())
 
 
-def ids_and_cells(database: Database, selection: Selection) -> Iterator[int]:
-    """Each face's id times `CELLS`, plus its cell: one number is twice as quick to read as two."""
-    query = select(cast(faces.c.id, BigInteger) * CELLS + UPRIGHT_CELL).where(*selection.of_faces())
+def packed_faces(database: Database, selection: Selection) -> Iterator[int]:
+    """Each face as (id * CELLS + cell) * GRADES + grade, which is quicker to read than three."""
+    grade = func.coalesce(cast(faces.c.quality * TOP_GRADE + 0.01, Integer), UNGRADED)
+    query = select((cast(faces.c.id, BigInteger) * CELLS + UPRIGHT_CELL) * GRADES + grade)
+    query = query.where(*selection.of_faces(), *selection.of_look_alikes(faces.c.media_id))
     if selection.by_file or selection.of_media():
         passing = select(media.c.id).join(files).where(*selection.of_files(), *selection.of_media())
-        query = query.where(faces.c.media_id.in_(passing))
+        query = query.where(faces.c.media_id.in_(passing.where(*selection.in_file_indexes())))
     else:
         fileless = select(media.c.id).where(NOT_ONE_FILE, media.c.file_count == 0)
         if database.exists(fileless):
@@ -105,7 +141,23 @@ def ids_and_cells(database: Database, selection: Selection) -> Iterator[int]:
 
 def has_photos(database: Database, selection: Selection) -> bool:
     """Whether any photo is in the selection's folders, whatever its other filters."""
-    return database.exists(select(files.c.id).where(*selection.of_files()))
+    return database.exists(select(files.c.id).where(*selection.in_places()))
+
+
+def has_dates(database: Database, selection: Selection) -> bool:
+    """Whether any photo has a date, within the selection's range of dates if it has one."""
+    return database.exists(select(files.c.id).where(selection.in_index("taken")))
+
+
+def has_unmeasured_faces(database: Database, selection: Selection) -> bool:
+    """Whether any face in the selection's folders was analysed by a release with no qualities."""
+    unmeasured = select(faces.c.id).where(faces.c.quality.is_(None))
+    in_places = exists().where(files.c.media_id == faces.c.media_id, *selection.in_places())
+    return database.exists(unmeasured.where(in_places))
+
+
+def has_ungrouped_photos(database: Database) -> bool:
+    return database.exists(select(look_alikes.c.media_id).where(UNGROUPED))
 
 
 def has_faces(database: Database, with_angle: bool = False) -> bool:
@@ -115,5 +167,5 @@ def has_faces(database: Database, with_angle: bool = False) -> bool:
 
 def uses_method(database: Database, selection: Selection, method: str) -> bool:
     ids = [n for (n,) in database.fetch(select(recipes.c.id).where(recipes.c.method == method))]
-    used = select(files.c.id).join(media).where(media.c.recipe_id.in_(ids), *selection.of_files())
+    used = select(files.c.id).join(media).where(media.c.recipe_id.in_(ids), *selection.in_places())
     return bool(ids) and database.exists(used)

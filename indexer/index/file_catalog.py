@@ -11,9 +11,9 @@ from sqlalchemy import bindparam, or_, select
 
 from indexer.index.database import Database, Query
 from indexer.index.places import at_or_inside, inside_range
-from indexer.index.rows import FACE_COLUMNS, MEDIA_FIELDS, AnyRow, batches, face_of
-from indexer.index.schema import faces, files, media, recipes
-from indexer.records import Analysis
+from indexer.index.rows import FACE_COLUMNS, AnyRow, batches, face_of
+from indexer.index.schema import faces, files, look_alikes, media, recipes, signatures
+from indexer.records import Analysis, Signature
 
 # Raise this when the decoders learn to read what they could not. Scans then try the files that
 # were found damaged again, and no others.
@@ -33,6 +33,7 @@ class KnownFile:
     modified: int | None
     spot_digest: bytes | None
     unverified_since: int | None
+    metadata_stamp: int | None
     missing: bool
     other_drive: bool
     problem: str | None
@@ -46,7 +47,12 @@ _KNOWN = select(
 _AT_PATHS = _KNOWN.where(files.c.path.in_(bindparam("paths")))
 _BY_DIGEST = media.c.digest == bindparam("digest")
 _READABLE = select(media).where(_BY_DIGEST, media.c.width.is_not(None))
-_ANALYSED = _READABLE.where(media.c.recipe_id == bindparam("recipe")).limit(1)
+_ANALYSED = (
+    _READABLE.add_columns(look_alikes.c.hashes, signatures.c.pictures)
+    .select_from(media.outerjoin(look_alikes).outerjoin(signatures))
+    .where(media.c.recipe_id == bindparam("recipe"))
+    .limit(1)
+)
 _FACES = select(*FACE_COLUMNS).select_from(faces.join(media).join(recipes))
 _FACES = _FACES.where(media.c.id == bindparam("id")).order_by(faces.c.id)
 _COPIES = select(files.c.path, files.c.other_drive).join(media).where(_BY_DIGEST, ~files.c.missing)
@@ -96,8 +102,14 @@ class FileCatalog:
             found = tuple(map(face_of, connection.execute(_FACES, {"id": row.id})))
         if len(found) != row.face_count:  # another scan has just deleted it
             return None
-        values = {name: getattr(row, name) for name in MEDIA_FIELDS if name != "face_count"}
-        return Analysis(faces=found, digest=digest, flaw=row.problem, **values)
+        return Analysis(
+            width=row.width,
+            height=row.height,
+            faces=found,
+            digest=digest,
+            flaw=row.problem,
+            signature=row.hashes and Signature(hashes=row.hashes, pictures=row.pictures),
+        )
 
     def was_readable(self, digest: bytes) -> bool:
         """Whether this content has ever been decoded."""

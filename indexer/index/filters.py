@@ -5,22 +5,27 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
-from sqlalchemy import ColumnElement, case, false, or_
+from sqlalchemy import ColumnElement, and_, case, exists, false, func, or_, select, true
 
 from indexer.errors import UsageError
 from indexer.fields import FIELDS, FILTERS, Check, Filter, Home, stored_in
 from indexer.index.database import Database
+from indexer.index.distinct import is_best, is_first_copy
 from indexer.index.places import at_or_inside, has_links_out, linked_from
-from indexer.index.ranges import Bounds, Range, bounds
+from indexer.index.ranges import DateRange, Range, bounds, date_bounds
 from indexer.index.regions import Box, Region, named_pose
-from indexer.index.rows import COLUMNS
-from indexer.index.schema import MISSING, files
+from indexer.index.rows import COLUMNS, unindexed
+from indexer.index.schema import MISSING, faces, files, media
 from indexer.paths import Speller
 from indexer.records import StrPath
+from indexer.usability import EYES_OPEN, SUBJECT_SHARE
 
 OF_PHOTOS = {field.name for field in stored_in(Home.MEDIA)}
+OF_FILES = {field.name for field in stored_in(Home.FILES)}
+EYES = {"open": (EYES_OPEN, math.inf), "closed": (-math.inf, math.nextafter(EYES_OPEN, 0))}
+IS_SUBJECT = COLUMNS["size"] >= SUBJECT_SHARE * media.c.largest_face
 
 
 class Filters(TypedDict, total=False):
@@ -37,6 +42,14 @@ class Filters(TypedDict, total=False):
     under: StrPath | Iterable[StrPath] | None
     faces: Range | int | None
     missing: bool
+    min_quality: float | None
+    min_sharpness: float | None
+    max_occlusion: float | None
+    min_score: float | None
+    eyes: Literal["open", "closed"] | None
+    taken: DateRange | None
+    every_face: bool
+    distinct: bool
 
 
 @dataclass(frozen=True)
@@ -45,9 +58,11 @@ class Selection:
 
     region: Region
     mirror: bool
-    ranges: dict[str, Bounds]  # by the name of a field
+    ranges: dict[str, tuple[Any, Any]]  # the lowest and the highest value, by the name of a field
     under: tuple[str, ...]
     missing: bool
+    every_face: bool
+    distinct: bool
     through_links: bool = False  # links lead out of the folders of `under`
     photo_ids: list[int] | None = None
 
@@ -72,6 +87,8 @@ class Selection:
             ranges=ranges,
             under=tuple(map(Speller().real_path, folders)),
             missing=bool(given.get("missing")),
+            every_face=bool(given.get("every_face")),
+            distinct=bool(given.get("distinct")),
         )
 
     def with_links_of(self, database: Database) -> "Selection":
@@ -89,12 +106,17 @@ class Selection:
     @property
     def by_face(self) -> bool:
         """Whether it asks anything of a face, and not only of its photo."""
-        return self.by_pose or not self.ranges.keys() <= OF_PHOTOS
+        return self.by_pose or bool(self.ranges.keys() - OF_PHOTOS - OF_FILES)
+
+    @property
+    def by_place(self) -> bool:
+        """Whether it passes only some folders' files, the missing ones, or some given by id."""
+        return bool(self.under) or self.missing or self.photo_ids is not None
 
     @property
     def by_file(self) -> bool:
-        """Whether it can pass one copy of a photo that is there, and not another."""
-        return bool(self.under) or self.missing or self.photo_ids is not None
+        """Whether its filters can pass one copy of a photo that is there, and not another."""
+        return self.by_place or bool(self.ranges.keys() & OF_FILES)
 
     @property
     def only_faceless(self) -> bool:
@@ -114,14 +136,58 @@ class Selection:
 
     def of_faces(self) -> list[ColumnElement[bool]]:
         in_region = or_(*(region.holds() for region in self.regions))
-        return [in_region, *self._in_ranges(self.ranges.keys() - OF_PHOTOS)]
+        return [in_region, *self._in_ranges(self.ranges.keys() - OF_PHOTOS - OF_FILES)]
 
     def of_media(self) -> list[ColumnElement[bool]]:
+        if self.every_face:
+            return self._of_subjects()
         return self._in_ranges(self.ranges.keys() & OF_PHOTOS)
 
+    def _of_subjects(self) -> list[ColumnElement[bool]]:
+        """The conditions on a photo whose bystanders don't count, and whose subjects must pass."""
+        found = self._in_ranges(self.ranges.keys() & OF_PHOTOS - {"face_count"})
+        subjects = select(func.count()).where(faces.c.media_id == media.c.id, IS_SUBJECT)
+        subjects = subjects.correlate(media)
+        if self.by_face:
+            fails = and_(*self.of_faces()).is_not(true())
+            found.append(~subjects.with_only_columns(faces.c.id).where(fails).exists())
+        if count := self.ranges.get("face_count"):
+            enough_faces = media.c.face_count >= count[0]  # which is quicker to ask
+            found = [enough_faces, *found, _in_range(subjects.scalar_subquery(), *count)]
+        return found
+
     def of_files(self) -> list[ColumnElement[bool]]:
-        found = [MISSING if self.missing else ~files.c.missing, *self.in_folders()]
+        found = self.in_places() + self._in_ranges(self.ranges.keys() & OF_FILES)
         return found if self.photo_ids is None else [*found, files.c.id.in_(self.photo_ids)]
+
+    def in_places(self) -> list[ColumnElement[bool]]:
+        return [MISSING if self.missing else ~files.c.missing, *self.in_folders()]
+
+    def of_look_alikes(
+        self, media_id: ColumnElement[int] = media.c.id
+    ) -> list[ColumnElement[bool]]:
+        """With `distinct`: no better look-alike passes the other filters."""
+        if not self.distinct:
+            return []
+        copies = replace(self, photo_ids=None).of_files()
+        passes = [exists().where(files.c.media_id == media.c.id, *copies).correlate(media)]
+        if self.by_face:
+            of_faces = exists().where(faces.c.media_id == media.c.id, *self.of_faces())
+            passes.append(of_faces.correlate(media))
+        return [is_best(media_id, passes + self.of_media())]
+
+    def of_photos(self) -> list[ColumnElement[bool]]:
+        """All the conditions on media and files, for the two joined."""
+        found = self.of_media() + self.of_files() + self.of_look_alikes()
+        if self.distinct:
+            found.append(is_first_copy(replace(self, photo_ids=None).of_files()))
+        return found
+
+    def in_index(self, name: str) -> ColumnElement[bool]:
+        """A field's range, or that it has a value, as a condition that its index can serve."""
+        if name in self.ranges:
+            return _in_range(COLUMNS[name], *self.ranges[name])
+        return COLUMNS[name].is_not(None)
 
     def in_folders(self) -> list[ColumnElement[bool]]:
         if not self.under:
@@ -129,21 +195,31 @@ class Selection:
         inside = at_or_inside(files.c.path, *self.under)
         return [inside | linked_from(self.under, self.missing) if self.through_links else inside]
 
+    def in_file_indexes(self) -> list[ColumnElement[bool]]:
+        """Some of `of_files` again, for a query that is to find its files by their indexes."""
+        return [*map(self.in_index, sorted(self.ranges.keys() & OF_FILES))]
+
     def conditions(self) -> list[ColumnElement[bool]]:
         """All the conditions, for faces joined to their media and their files."""
-        return self.of_faces() + self.of_media() + self.of_files()
+        return self.of_faces() + self.of_photos()
 
     def _in_ranges(self, names: set[str]) -> list[ColumnElement[bool]]:
-        return [_in_range(COLUMNS[name], *self.ranges[name]) for name in sorted(names)]
+        return [_in_range(unindexed(name), *self.ranges[name]) for name in sorted(names)]
 
 
-def _in_range(column: ColumnElement[Any], low: float, high: float) -> ColumnElement[bool]:
+def _in_range(column: ColumnElement[Any], low: object, high: object) -> ColumnElement[bool]:
     if high == math.inf:
         return column >= low
     return column <= high if low == -math.inf else column.between(low, high)
 
 
-def _bounds(declared: Filter, value: Any) -> Bounds:  # noqa: ANN401
+def _bounds(declared: Filter, value: Any) -> tuple[Any, Any]:  # noqa: ANN401
+    if declared.check is Check.DATES:
+        return date_bounds(declared.name, value)
+    if declared.check is Check.EYES:
+        if (state := str(value).strip().lower()) not in EYES:
+            raise UsageError(f"`{declared.name}` must be open or closed, not {value!r}.")
+        return EYES[state]
     if declared.check is Check.RANGE:
         return bounds(declared.name, value)
     if declared.check is Check.COUNT:
@@ -151,8 +227,9 @@ def _bounds(declared: Filter, value: Any) -> Bounds:  # noqa: ANN401
         return bounds(
             declared.name, f"{value}..{value}" if is_number else value, "0, 1, 2..5 or 3.."
         )
-    if not (isinstance(value, Real) and float(value) >= 0):  # so that NaN fails too
-        raise UsageError(f"`{declared.name}` must be 0 or more, not {value!r}.")
+    if not (isinstance(value, Real) and 0 <= float(value) <= declared.max_value):  # NaN fails too
+        allowed = "or more" if declared.max_value == math.inf else f"to {declared.max_value}"
+        raise UsageError(f"`{declared.name}` must be 0 {allowed}, not {value!r}.")
     number = float(value)
     return (number, math.inf) if declared.check is Check.AT_LEAST else (-math.inf, number)
 

@@ -27,14 +27,15 @@ Ranked: TypeAlias = Iterator[tuple[tuple[float, int], IndexedFace]]
 # Degrees. A step is small enough that, even at the edge of a dense part, a shell holds few faces.
 # What lies beyond the last is sorted in one go.
 RADII = (0.5, 0.9, 1.5, 2.5, 4, 6, 9, 12, 15, 19, 23, 27, 32, 38, 45, 53, 62, 72)
-FEW_PHOTOS = 1000  # their faces are sorted in one go
+# The faces of so few photos are sorted in one go. Past a small library, it grows as its root.
+FEW_PHOTOS, SMALL_LIBRARY = 1000, 10_000
 SLACK = 1e-6  # degrees, so that rounding drops no face at a shell's edge
 
 
 def nearest(
     database: Database, selection: Selection, target: Angles, limit: int | None
 ) -> Iterator[IndexedFace]:
-    few = database.count(select(files.c.id).where(*selection.of_files()), FEW_PHOTOS) < FEW_PHOTOS
+    few = _passes_few_photos(database, selection)
     search = _Search(database, selection, () if few else RADII, limit)
     if not selection.mirror:
         streams = search.around(target, selection.region, true(), mirrored=False)
@@ -52,6 +53,16 @@ def nearest(
             ),
         ]
     return (face for _, face in islice(heapq.merge(*streams, key=lambda pair: pair[0]), limit))
+
+
+def _passes_few_photos(database: Database, selection: Selection) -> bool:
+    """The smaller the share that passes, the more the shells read before they find enough."""
+    limit = FEW_PHOTOS
+    if selection.by_file:
+        total = database.fetch(select(func.max(files.c.id)))[0][0] or 0
+        limit = round(FEW_PHOTOS * math.sqrt(max(total / SMALL_LIBRARY, 1)))
+    photos = select(files.c.id).where(*selection.of_files(), *selection.in_file_indexes())
+    return database.count(photos, limit) < limit
 
 
 class _Search:
@@ -73,6 +84,8 @@ class _Search:
         query = SELECT_FACES.add_columns(closeness)
         query = query.order_by(closeness.desc(), faces.c.id, files.c.id).limit(self._limit)
         query = query.where(also, *self._selection.conditions())
+        if not self._radii:
+            query = query.where(*self._selection.in_file_indexes())
         if not (region.by_upright and self._radii):
             return [self._ranked(self._shells(query, target, region), mirrored)]
         # The pose index can't tell where the turned faces of a named pose lie, but their own can.

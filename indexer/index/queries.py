@@ -1,11 +1,11 @@
 """Lists the faces and the photos that pass a selection."""
 
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from operator import attrgetter, itemgetter
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, any_, func, select, union_all
+from sqlalchemy import Column, ColumnElement, UnaryExpression, any_, func, select, union_all
 
 from indexer.errors import UsageError
 from indexer.fields import SORT_KEYS
@@ -14,12 +14,16 @@ from indexer.index.filters import Selection
 from indexer.index.regions import cells_of, filed_in, turned_within, within
 from indexer.index.rows import (
     COLUMNS,
+    FACE_FIELDS,
+    FILE_FIELDS,
+    INDEXED,
     INDEXED_FACE_COLUMNS,
     PHOTO_COLUMNS,
     AnyRow,
     indexed_face,
     indexed_photo,
     path_of,
+    unindexed,
 )
 from indexer.index.schema import faces, files, media, recipes, unreachable
 from indexer.records import IndexedFace, IndexedPhoto, Problem
@@ -43,8 +47,12 @@ def sort_keys(sort: str) -> list[ColumnElement[Any]]:
             f"Can't sort by {sort!r}. Choose from: {', '.join(SORT_KEYS)}. "
             "A - before it reverses it."
         )
-    ordered = COLUMNS[name].desc() if sort.startswith("-") else COLUMNS[name].asc()
+    ordered = _directed(unindexed(name), sort)
     return [ordered] if name == "path" else [ordered.nulls_last(), files.c.path]
+
+
+def _directed(column: ColumnElement[Any], sort: str) -> UnaryExpression[Any]:
+    return column.desc() if sort.startswith("-") else column.asc()
 
 
 def list_faces(
@@ -69,18 +77,56 @@ def _passing(
 ) -> Iterator[AnyRow]:
     """The rows of `query` that pass, by the plan that gives the first of them soonest."""
     keys, query = sort_keys(sort or "path"), query.where(*selection.conditions())
-    candidates = _in_regions(selection)
-    count = database.count(candidates[0], MANY)
-    if count < MANY and len(candidates) > 1:
-        count += database.count(candidates[1], MANY)
-    if selection.by_pose and count < MANY and selection.photo_ids is None:
+    count, candidates = _fewest_candidates(database, selection)
+    narrowed = count < MANY and bool(candidates) and selection.photo_ids is None
+    if narrowed:
         query = query.where(_has_id_in(database, candidates))
     if count <= FEW:  # for a cursor, Postgres would plan to walk every file in order
         query = query.execution_options(stream_results=False)
-    if sort or count <= FEW or selection.by_file:
+    elif not (narrowed or selection.by_place):
+        # With no order given, a range of dates is read in its own.
+        by = sort or next(filter(selection.ranges.__contains__, FILE_FIELDS), "")
+        if by.removeprefix("-") in INDEXED:
+            return islice(_along_index(database, selection, query, by, faces.c.id), limit)
+    if sort or count <= FEW or selection.by_place:
         return database.rows(query.order_by(*keys, faces.c.id).limit(limit))
     query = query.add_columns(faces.c.media_id, files.c.id.label("copy"))
     return islice(_copy_by_copy(database.rows(query.order_by(faces.c.id))), limit)
+
+
+def _fewest_candidates(database: Database, selection: Selection) -> tuple[int, list[Query]]:
+    """The queries of indexes that leave the fewest faces, and how many, counted up to `MANY`.
+
+    There are no queries if no index serves any of the filters.
+    """
+    ids = select(faces.c.id).correlate(None)
+    choices = [_in_regions(selection)] if selection.by_pose else []
+    for name in filter(selection.ranges.__contains__, INDEXED):
+        joined = (
+            ids if name in FACE_FIELDS else ids.join(files, files.c.media_id == faces.c.media_id)
+        )
+        choices.append([joined.where(selection.in_index(name))])
+    if not choices:
+        return database.count(ids, MANY), []
+    fewest, best = MANY, choices[0]
+    for choice in choices:
+        count = 0
+        for part in choice:
+            count += database.count(part, fewest - count) if count < fewest else 0
+        if count < fewest:
+            fewest, best = count, choice
+    return fewest, best
+
+
+def _along_index(
+    database: Database, selection: Selection, query: Query, sort: str, row_id: Column[int]
+) -> Iterator[AnyRow]:
+    """The rows in the order of a field's index, and then those that lack the field."""
+    name, ties = sort.removeprefix("-"), (files.c.path, row_id)
+    parts = [query.where(selection.in_index(name)).order_by(_directed(COLUMNS[name], sort), *ties)]
+    if name not in selection.ranges:
+        parts.append(query.where(COLUMNS[name].is_(None)).order_by(*ties))
+    return chain.from_iterable(map(database.rows, parts))
 
 
 def _has_id_in(database: Database, candidates: list[Query]) -> ColumnElement[bool]:
@@ -103,8 +149,6 @@ def _copy_by_copy(rows: Iterator[AnyRow]) -> Iterator[AnyRow]:
 def _in_regions(selection: Selection) -> list[Query]:
     """Queries of the indexes alone, for the ids of the faces at the poses asked for, or more."""
     ids = select(faces.c.id).correlate(None)
-    if not selection.by_pose:
-        return [ids]
     boxes = [box for region in selection.regions for box in region.boxes]
     found = [ids.where(filed_in(cells_of(boxes), boxes), within(boxes))]
     if selection.region.by_upright:
@@ -116,9 +160,11 @@ def _in_regions(selection: Selection) -> list[Query]:
 def list_photos(database: Database, selection: Selection, sort: str | None) -> Iterator[PhotoName]:
     """The photos that pass the filters on photos, whether or not they have a face."""
     query = select(files.c.id, files.c.path).select_from(files.outerjoin(media))
-    query = query.where(*selection.of_files(), *selection.of_media())
-    rows = database.rows(query.order_by(*sort_keys(sort or "path")))
-    return map(itemgetter(0, 1), rows)
+    query = query.where(*selection.of_photos(), *selection.in_file_indexes())
+    keys = sort_keys(sort or "path")
+    if sort and sort.removeprefix("-") in INDEXED and not selection.by_place:
+        return map(itemgetter(0, 1), _along_index(database, selection, query, sort, files.c.id))
+    return map(itemgetter(0, 1), database.rows(query.order_by(*keys)))
 
 
 def photos_by_id(database: Database, ids: list[int]) -> list[IndexedPhoto]:

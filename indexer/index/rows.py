@@ -6,12 +6,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from sqlalchemy import ColumnElement, Row, case
+from sqlalchemy import ColumnElement, Row, case, func, null
 
-from indexer.fields import ROW_KEYS, Home, stored_in
+from indexer.fields import FIELDS, ROW_KEYS, Home, stored_in
 from indexer.index.cells import search_columns
 from indexer.index.schema import faces, files, media, recipes
-from indexer.records import Face, IndexedFace, IndexedPhoto, Points
+from indexer.records import Face, IndexedFace, IndexedPhoto, Metadata, Points
 
 T = TypeVar("T")
 AnyRow: TypeAlias = "Row[*tuple[Any, ...]]"
@@ -19,15 +19,18 @@ AnyRow: TypeAlias = "Row[*tuple[Any, ...]]"
 BATCH = 500  # values in one statement
 FACE_FIELDS = [field.name for field in stored_in(Home.FACES)]
 MEDIA_FIELDS = [field.name for field in stored_in(Home.MEDIA)]
+FILE_FIELDS = [field.name for field in stored_in(Home.FILES)]
 
 # The SQL for each field that a query can filter by, sort by or select.
 COLUMNS: dict[str, ColumnElement[Any]] = {
     **{name: faces.c[name] for name in FACE_FIELDS},
     **{name: media.c[name] for name in MEDIA_FIELDS},
+    **{name: files.c[name] for name in FILE_FIELDS},
     "path": files.c.path,
     "method": recipes.c.method,
     "size": case((faces.c.w > faces.c.h, faces.c.w), else_=faces.c.h),
 }
+INDEXED = [field.name for field in FIELDS if field.indexed]
 FACE_COLUMNS = [COLUMNS[name] for name in (*FACE_FIELDS, "method")]
 INDEXED_FACE_COLUMNS = [
     *(COLUMNS[name] for name in ROW_KEYS if name in COLUMNS),
@@ -35,14 +38,28 @@ INDEXED_FACE_COLUMNS = [
 ]
 _INDEXED_FACE_NAMES = [str(column.key) for column in INDEXED_FACE_COLUMNS]
 PHOTO_COLUMNS = [
-    *(files.c.id, files.c.path),
+    *(files.c.id, files.c.path, files.c.taken),
     *(media.c.digest, media.c.width, media.c.height, media.c.face_count),
 ]
+
+
+def unindexed(name: str) -> ColumnElement[Any]:
+    """A field's SQL, in a form that its own index can't serve.
+
+    SQLite keeps no count of the rows in a range, and would read nearly all of a table that way.
+    """
+    column = COLUMNS[name]
+    return func.coalesce(column, null()) if name in INDEXED else column
 
 
 def face_row(face: Face, media_id: int) -> dict[str, object]:
     row = {name: getattr(face, name) for name in FACE_FIELDS}
     return row | search_columns(face.yaw, face.pitch, face.roll) | {"media_id": media_id}
+
+
+def metadata_row(metadata: Metadata) -> dict[str, object]:
+    row = {name: getattr(metadata, name) for name in FILE_FIELDS}
+    return row | {"metadata_stamp": metadata.stamp}
 
 
 def face_of(row: AnyRow) -> Face:

@@ -51,7 +51,10 @@ metadata = MetaData(
 
 
 def _declared(home: Home) -> list[Column[Any]]:
-    return [Column(f.name, COLUMN_TYPES[f.type], nullable=f.nullable) for f in stored_in(home)]
+    return [
+        Column(f.name, COLUMN_TYPES[f.type], nullable=f.nullable, index=f.indexed)
+        for f in stored_in(home)
+    ]
 
 
 def _partial_index(name: str, where: ColumnElement[bool], *columns: ColumnElement[Any]) -> None:
@@ -99,6 +102,8 @@ files = Table(
     Column("modified", BigInteger),
     Column("spot_digest", LargeBinary),
     Column("unverified_since", BigInteger),  # when a spot check first stood in for a whole read
+    Column("metadata_stamp", BigInteger),  # of its sidecars, and of the version that read them
+    *_declared(Home.FILES),
     sqlite_autoincrement=True,
 )
 MISSING = files.c.missing == true()
@@ -121,6 +126,26 @@ faces = Table(
 TURNED = faces.c.upright_cell.is_not(None)
 _partial_index(
     "ix_faces_turned", TURNED, *(faces.c[n] for n in ("upright_cell", *UPRIGHT_ANGLES, "cell"))
+)
+
+
+def _media_key() -> Column[Any]:
+    return Column("media_id", ForeignKey("media.id", ondelete="CASCADE"), primary_key=True)
+
+
+# The two parts of a content's `Signature`. The large one is apart, for it is seldom read.
+look_alikes = Table(
+    "look_alikes",
+    metadata,
+    _media_key(),
+    Column("hashes", LargeBinary, nullable=False),
+    Column("set_id", ID),  # the id of its set's first content; null until it has been compared
+    Column("rank", Integer),  # its place in the set, from 0 for the best
+    Index("ix_look_alikes_set", "set_id", "rank", "media_id"),
+)
+UNGROUPED = look_alikes.c.set_id.is_(None)
+signatures = Table(
+    "signatures", metadata, _media_key(), Column("pictures", LargeBinary, nullable=False)
 )
 
 roots = Table(

@@ -12,8 +12,8 @@ from sqlalchemy import Connection, bindparam, delete, exists, func, insert, sele
 from indexer.errors import IndexerError
 from indexer.index.database import Database
 from indexer.index.file_catalog import DECODER_VERSION, IS_CURRENT
-from indexer.index.rows import MEDIA_FIELDS, batches, face_row, storable
-from indexer.index.schema import NOT_ONE_FILE, faces, files, media, recipes
+from indexer.index.rows import MEDIA_FIELDS, batches, face_row, metadata_row, storable
+from indexer.index.schema import NOT_ONE_FILE, faces, files, look_alikes, media, recipes, signatures
 from indexer.index.sqlite_file import LOCK_WAIT_SECONDS
 from indexer.records import Analysis, PhotoFile, Problem, Recipe
 
@@ -49,6 +49,7 @@ class Writer:
         self._database = database
         self._results: dict[bytes, _Result] = {}
         self._restamped: list[dict[str, object]] = []
+        self._described: list[dict[str, object]] = []
         self._gone: list[bytes] = []
         self._written_at = time.monotonic()
 
@@ -81,27 +82,33 @@ class Writer:
         self._restamped.append({"at": os.fsencode(file.path), **values})
         self._flush_if_due()
 
+    def set_metadata(self, file: PhotoFile) -> None:
+        """Record the metadata of a file that the index holds."""
+        self._described.append({"at": os.fsencode(file.path), **metadata_row(file.metadata)})
+        self._flush_if_due()
+
     def mark_missing(self, path: str) -> None:
         """Mark it along with what is added next, so that a moved photo is never there twice."""
         self._gone.append(os.fsencode(path))
 
     def _flush_if_due(self) -> None:
-        full = len(self._results) + len(self._restamped) >= BATCH_PHOTOS
+        full = len(self._results) + len(self._restamped) + len(self._described) >= BATCH_PHOTOS
         if full or time.monotonic() - self._written_at > BATCH_SECONDS:
             self.flush()
 
     def flush(self, patience: float = LOCK_WAIT_SECONDS) -> None:
-        if self._results or self._restamped or self._gone:
+        if self._results or self._restamped or self._described or self._gone:
             with self._database.writing(patience) as connection:
                 before = media_of_paths(connection, [*self._results, *self._gone])
                 for some in batches(self._gone):
                     gone = files.c.path.in_(some)
                     connection.execute(update(files).where(gone).values(missing=True))
                 _execute_many(connection, _UPDATE_FILE, self._restamped)
+                _execute_many(connection, _UPDATE_FILE, self._described)
                 media_ids = self._store_media(connection)
                 self._store_files(connection, media_ids, set(before))
                 count_files(connection, {*before.values(), *media_ids.values()})
-        self._results, self._restamped, self._gone = {}, [], []
+        self._results, self._restamped, self._described, self._gone = {}, [], [], []
         self._written_at = time.monotonic()
 
     def _store_media(self, connection: Connection) -> dict[tuple[bytes | str, int], int]:
@@ -117,14 +124,15 @@ class Writer:
         _execute_many(connection, insert(media), [*map(_media_row, new.values())])
         added = connection.scalars(select(media.c.id).where(media.c.id > last).order_by(media.c.id))
         ids.update(zip(new, added, strict=True))
+        analyses = {ids[c]: r.outcome for c, r in new.items() if isinstance(r.outcome, Analysis)}
         # A content's faces get consecutive ids, from left to right. Queries rely on that.
-        rows = [
-            face_row(face, ids[content])
-            for content, result in new.items()
-            if isinstance(result.outcome, Analysis)
-            for face in result.outcome.faces
-        ]
+        rows = [face_row(face, n) for n, analysis in analyses.items() for face in analysis.faces]
         _execute_many(connection, insert(faces), rows)
+        signed = {n: analysis.signature for n, analysis in analyses.items() if analysis.signature}
+        rows = [{"media_id": n, "hashes": each.hashes} for n, each in signed.items()]
+        _execute_many(connection, insert(look_alikes), rows)
+        rows = [{"media_id": n, "pictures": each.pictures} for n, each in signed.items()]
+        _execute_many(connection, insert(signatures), rows)
         return ids
 
     def _store_files(
@@ -149,6 +157,7 @@ class Writer:
                 "modified": file.modified,
                 "spot_digest": file.spot_digest,
                 "unverified_since": None,
+                **metadata_row(file.metadata),
             }
             if path in known:
                 changed.append(row | {"at": path})

@@ -52,7 +52,7 @@ def read_photo(path: Path, shrink: Shrink = lambda width, height: 1, colour: boo
 
 
 def decode(source: BinaryIO, shrink: Shrink, colour: bool) -> Photo:
-    image = _header(source)
+    image = read_header(source)
     with _short_of_memory_noticed(image.width * image.height):
         digest = digest_of(source)
         try:
@@ -62,7 +62,7 @@ def decode(source: BinaryIO, shrink: Shrink, colour: bool) -> Photo:
                 raise
         source.seek(0)
         ended = io.BytesIO(_whole_segments(source.read()) + END_OF_JPEG)
-        photo = _upright(_header(ended), ended, shrink, colour)
+        photo = _upright(read_header(ended), ended, shrink, colour)
         return replace(photo, digest=digest, flaw=CUT_SHORT)
 
 
@@ -88,7 +88,7 @@ def _whole_segments(content: bytes) -> bytes:
     return content[:start] if start + max(2 + length, 4) > len(content) else content
 
 
-def _header(source: BinaryIO) -> Image.Image:
+def read_header(source: BinaryIO) -> Image.Image:
     try:
         with _short_of_memory_noticed(MAX_PIXELS):  # WebP's decoder allocates as it opens a file
             image = _identify(source)

@@ -6,6 +6,7 @@ from indexer.index.filters import Selection
 from indexer.index.queries import list_photos
 
 TRIANGLE_YAW = 30  # that method stores little more
+QUALITIES = {"sharpness", "occlusion", "eyes_open", "quality"}
 
 
 def unstored_angles(database: Database, selection: Selection, ranked: bool) -> str | None:
@@ -19,6 +20,29 @@ def unstored_angles(database: Database, selection: Selection, ranked: bool) -> s
         return (
             "The triangle method stores no pitch, no uncertainty and no yaw much past 30°, so the "
             "photos that it analysed are left out. Scan them again with --method net."
+        )
+    return None
+
+
+def scan_needed(database: Database, selection: Selection, sort: str | None) -> str | None:
+    """A warning, if the query turns on something that the next scan has yet to fill in."""
+    asked = {*selection.ranges, (sort or "").removeprefix("-")}
+    if (selection.distinct or asked & QUALITIES) and counts.has_unmeasured_faces(
+        database, selection
+    ):
+        return (
+            "Some faces have no quality yet, for an earlier release analysed them. They pass no "
+            "filter on it, and only their exact copies are known as repeats. Run `indexer scan` on "
+            "their folders."
+        )
+    if selection.distinct and counts.has_ungrouped_photos(database):
+        return (
+            "A scan has not finished, so look-alikes of the photos that it added are still shown."
+        )
+    if "taken" in asked and not counts.has_dates(database, Selection.of({})):
+        return (
+            "No photo in the index has a date. A scan reads them from EXIF, XMP and Google "
+            "Takeout's JSON files; an index from an earlier release needs one more scan."
         )
     return None
 
@@ -39,6 +63,8 @@ def why_empty(database: Database, selection: Selection) -> str:
         return (
             "No face in the index has an angle: none was clear enough. `indexer query` lists them."
         )
+    if "taken" in selection.ranges and not counts.has_dates(database, selection):
+        return "No photo's date is in that range. `indexer query --sort taken` shows the dates."
     return (
         "No face matches. Widen a range or drop a filter; `indexer stats` shows which poses the "
         "index holds, and --near YAW,PITCH gives the closest."

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from indexer.retrieval.sampling import Sample
 
 MAX_ROWS = 10**12  # more than any index holds, and less than any database refuses
-BY_PATH = (None, "path", "-path")
+# The orders in which a photo needs no face to have a place.
+OF_PHOTOS = (None, "path", "-path", "taken", "-taken")
 
 
 class Search(Filters, total=False):
@@ -106,7 +107,7 @@ class Index:
     def sample(
         self, count: int, *, seed: int = 0, match: StrPath | None = None, **filters: Unpack[Filters]
     ) -> "Sample":
-        """Up to `count` faces, spread evenly over the poses, or as in the folder `match`."""
+        """Up to `count` good, distinct faces, spread evenly over the poses, or as in `match`."""
         from indexer.retrieval.sampling import draw_sample
 
         if not all(isinstance(number, Integral) and number >= 0 for number in (count, seed)):
@@ -128,11 +129,15 @@ class Index:
         """The folders and then the files that could not be read, or not whole."""
         return queries.list_problems(self._database)
 
-    def advice(self, empty: bool, ranked: bool = False, **filters: Unpack[Filters]) -> str | None:
+    def advice(
+        self, empty: bool, ranked: bool = False, sort: str | None = None, **filters: Unpack[Filters]
+    ) -> str | None:
         """What a user should hear about a query with these filters, if anything."""
         selection = self._selection(filters)
         warning = advice.unstored_angles(self._database, selection, ranked)
-        return warning or (advice.why_empty(self._database, selection) if empty else None)
+        warning = warning or (advice.why_empty(self._database, selection) if empty else None)
+        needed = advice.scan_needed(self._database, selection, sort)
+        return " ".join(filter(None, (warning, needed))) or None
 
     def example_settings(
         self, example: "StrPath | Pixels | None" = None, **filters: Unpack[Filters]
@@ -158,8 +163,8 @@ class Index:
             raise UsageError("`face` picks a face of the example, so it needs `like`.")
         if limit is not None and not (isinstance(limit, Integral) and limit >= 0):
             raise UsageError(f"`limit` must be a whole number, 0 or more, not {limit!r}.")
-        if selection.only_faceless and not (like is None and near is None and sort in BY_PATH):
-            raise UsageError("Photos with no face have no pose, and can only be sorted by path.")
+        if selection.only_faceless and not (like is None and near is None and sort in OF_PHOTOS):
+            raise UsageError("Photos with no face have no pose, so sort them by path or taken.")
         target = None if near is None else examples.typed_pose(near)
         if like is not None:
             found = examples.example_faces(
@@ -175,14 +180,14 @@ class Index:
         return queries.list_faces(self._database, request.selection, request.sort, request.limit)
 
     def _photo_names(self, request: _Request) -> Iterator[PhotoName]:
-        """A photo has the place of its first face. Those with none come last, unless by path."""
+        """A photo has the place of its first face. In an order of faces, the rest come last."""
         database, selection, sort = self._database, request.selection, request.sort
         if request.target:
             ranked = self._faces(replace(request, limit=None))
             names = _once_each((face.photo_id, bytes(face.path)) for face in ranked)
-        elif sort in BY_PATH and selection.takes_faceless:
+        elif sort in OF_PHOTOS and selection.takes_faceless:
             names = queries.list_photos(database, selection, sort)
-        elif sort in BY_PATH:
+        elif sort in OF_PHOTOS:
             names = queries.photos_of_faces(database, selection, sort)
         else:
             names = _once_each(queries.photos_of_faces(database, selection, sort))

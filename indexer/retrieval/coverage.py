@@ -57,6 +57,8 @@ class Coverage:
 class Stats:
     faces: int  # that pass the filters
     photos_with_them: int
+    good: int  # of those faces, the ones of good quality
+    unmeasured: int  # and the ones that have no quality until the next scan
     poses: dict[str, int]
     coverage: dict[Bin, int]  # of the faces that have an angle
     # These four count all the photos, or all those of the folder that was asked for.
@@ -68,7 +70,10 @@ class Stats:
 
 def gather_stats(database: Database, selection: Selection) -> Stats:
     coverage = Coverage.of(counts.faces_by_cell(database, selection))
+    good, unmeasured = counts.faces_by_quality(database, selection)
     return Stats(
+        good=good,
+        unmeasured=unmeasured,
         faces=coverage.faces,
         photos_with_them=counts.photos_with_faces(database, selection),
         poses=counts.faces_by_pose(database, selection, COUNTED_POSES),

@@ -1,32 +1,35 @@
-"""Draws faces evenly over the poses, or in another set's proportions."""
+"""Draws the better faces of each pose: evenly over the poses, or in another set's proportions."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from indexer.arrays import Floats
 from indexer.index import counts
-from indexer.index.cells import cell_of, upright_cell_of
 from indexer.index.database import Database
 from indexer.index.filters import Selection
 from indexer.index.queries import faces_by_id
 from indexer.index.rows import batches
 from indexer.records import Face, IndexedFace
-from indexer.retrieval.coverage import PITCHES, YAWS, Bin, bin_of, binned
+from indexer.retrieval.coverage import bin_of
+from indexer.retrieval.quotas import BINS, bin_shares, even_quotas, matched_quotas
+from indexer.usability import CLOSED_EYES_FACTOR, EYES_OPEN, JUNK_QUALITY
 
-BINS = [Bin(yaw, pitch) for yaw in YAWS for pitch in (*PITCHES, None)]
+# Faces whose qualities differ by less may be drawn in either order. More makes two seeds' samples
+# differ more, and each a little worse.
+NEAR_EQUAL = 0.1
 
 
 @dataclass(frozen=True)
 class Shortfall:
-    """A bin of poses in which the index has fewer faces than the matched set calls for."""
+    """A bin of poses that gave too few: for the matched set, or because the rest were junk."""
 
     yaw: int
     pitch: int | None
     wanted: int
-    held: int
+    held: int  # that are fit to draw
+    junk: int = 0
 
 
 @dataclass(frozen=True)
@@ -46,54 +49,60 @@ class Sample:
 def draw_sample(
     database: Database, selection: Selection, count: int, seed: int, match: Sequence[Face] | None
 ) -> Sample:
-    rng = np.random.default_rng(seed)
-    numbers = np.sort(np.fromiter(counts.ids_and_cells(database, selection), np.int64))
-    cells = (numbers % counts.CELLS).astype(np.int16)
-    places = np.full(counts.CELLS, len(BINS), np.uint8)  # past the last bin, for no angle
+    rng, selection = np.random.default_rng(seed), replace(selection, distinct=True)
+    numbers = np.fromiter(counts.packed_faces(database, selection), np.int64)
+    numbers.sort()
+    grades = (numbers % counts.GRADES).astype(np.int16)
+    bins = _bins_of((numbers // counts.GRADES % counts.CELLS).astype(np.int16))
+    is_fit = grades >= round(_min_quality(selection) * counts.TOP_GRADE)
+    is_fit |= grades == counts.UNGRADED
+    passing, held = (np.bincount(b, minlength=len(BINS))[: len(BINS)] for b in (bins, bins[is_fit]))
+
+    if match is None:
+        shares = bin_shares([box for region in selection.regions for box in region.boxes])
+        quotas = even_quotas(held, count, rng, shares)
+        wanted = even_quotas(passing, count, rng, shares)  # had the junk been fit
+    else:
+        quotas = wanted = matched_quotas(match, passing, count)
+    drawn = []
+    for n in np.flatnonzero(quotas):
+        places = np.flatnonzero(is_fit & (bins == n))
+        best = places[_better_first(grades[places], rng)[: quotas[n]]]
+        drawn += (numbers[best] // (counts.GRADES * counts.CELLS)).tolist()
+
+    found = [face for some in batches(drawn) for face in faces_by_id(database, selection, some)]
+    shortfalls = [
+        Shortfall(
+            yaw=BINS[n].yaw,
+            pitch=BINS[n].pitch,
+            wanted=int(wanted[n]),
+            held=int(held[n]),
+            junk=int(passing[n] - held[n]),
+        )
+        for n in np.argsort(held - wanted, kind="stable")
+        if held[n] < wanted[n]
+    ]
+    return Sample(sorted(found, key=lambda face: (bytes(face.path), face.id)), shortfalls)
+
+
+def _bins_of(cells: Floats) -> Floats:
+    """Each cell's place in `BINS`, or one past the last if it is that of no angle."""
+    places = np.full(counts.CELLS, len(BINS), np.uint8)
     for cell in np.flatnonzero(np.bincount(cells)).tolist():
         if place := bin_of(cell):
             places[cell] = BINS.index(place)
-    bins = places[cells]
-    held = np.bincount(bins, minlength=len(BINS))[: len(BINS)]
-    wanted = even_quotas(held, count, rng) if match is None else _matched_quotas(match, held, count)
-    drawn = [
-        int(number) // counts.CELLS
-        for n in np.flatnonzero(wanted)
-        for number in rng.choice(numbers[bins == n], min(wanted[n], held[n]), replace=False)
-    ]
-    found = [face for some in batches(drawn) for face in faces_by_id(database, selection, some)]
-    short = [n for n in np.argsort(held - wanted, kind="stable") if held[n] < wanted[n]]
-    return Sample(
-        sorted(found, key=lambda face: (bytes(face.path), face.id)),
-        [Shortfall(BINS[n].yaw, BINS[n].pitch, int(wanted[n]), int(held[n])) for n in short],
-    )
+    return places[cells]
 
 
-def even_quotas(held: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """How many to draw from each bin: the same, except that one with fewer gives all it has."""
-    left, quotas = min(count, int(held.sum())), np.zeros_like(held)
-    while left:
-        open_bins = np.flatnonzero(quotas < held)
-        if left < len(open_bins):
-            quotas[rng.choice(open_bins, left, replace=False)] += 1
-            break
-        more = np.minimum(held - quotas, left // len(open_bins))
-        quotas, left = quotas + more, left - int(more.sum())
-    return quotas
+def _min_quality(selection: Selection) -> float:
+    """The quality under which a face is junk. A fault that was asked for does not make it so."""
+    if "quality" in selection.ranges:
+        return 0
+    _, max_open = selection.ranges.get("eyes_open", (0, 1))
+    return JUNK_QUALITY * (CLOSED_EYES_FACTOR if max_open < EYES_OPEN else 1)
 
 
-def _matched_quotas(match: Sequence[Face], held: Floats, count: int) -> Floats:
-    """Quotas in proportion to the set's bins, with the largest remainders rounded up."""
-    # An index that holds no pitch can only be matched by yaw.
-    has_pitch = not held.any() or any(
-        n for place, n in zip(BINS, held, strict=True) if place.pitch is not None
-    )
-    cells = (
-        upright_cell_of(f.yaw, f.pitch, f.roll) if has_pitch else cell_of(f.yaw, None)
-        for f in match
-    )
-    spread = binned(Counter(cells))
-    shares = np.array([spread.get(place, 0) for place in BINS])
-    quotas, remainders = np.divmod(shares * count, shares.sum())
-    quotas[np.argsort(-remainders, kind="stable")[: count - quotas.sum()]] += 1
-    return quotas
+def _better_first(grades: Floats, rng: np.random.Generator) -> Floats:
+    """The order in which to draw them. Faces that have no quality yet come last."""
+    qualities = np.where(grades == counts.UNGRADED, -1, grades / counts.TOP_GRADE)
+    return np.argsort(-qualities - rng.uniform(0, NEAR_EQUAL, len(grades)))

@@ -7,6 +7,7 @@ from indexer.analysis.settings import Settings
 from indexer.index.file_catalog import FileCatalog, KnownFile
 from indexer.index.rows import batches
 from indexer.index.writer import Writer
+from indexer.metadata.reading import metadata_stamp
 from indexer.records import PhotoFile, ScanOptions
 
 
@@ -32,6 +33,10 @@ class Work:
     recipe_id: int
     outdated: list[PhotoFile] = field(default_factory=list)
     suspects: list[Suspect] = field(default_factory=list)
+    stale_metadata: list[PhotoFile] = field(default_factory=list)  # and nothing else is known to be
+
+    def __len__(self) -> int:
+        return len(self.outdated) + len(self.suspects) + len(self.stale_metadata)
 
 
 class Changes:
@@ -70,12 +75,14 @@ class Changes:
             or known.size != file.size
         ):
             work.outdated.append(file)
-        elif file.stamp == known.stamp and not (known.unverified_since or known.other_drive):
             return
-        elif file.modified == known.modified and known.digest and known.spot_digest:
+        if file.stamp != known.stamp or known.unverified_since or known.other_drive:
+            if not (file.modified == known.modified and known.digest and known.spot_digest):
+                work.outdated.append(file)
+                return
             is_new = file.stamp != known.stamp or known.other_drive
             work.suspects.append(
                 Suspect(file, known.digest, known.spot_digest, known.unverified_since, is_new)
             )
-        else:
-            work.outdated.append(file)
+        if known.metadata_stamp != metadata_stamp(file.sidecars):
+            work.stale_metadata.append(file)

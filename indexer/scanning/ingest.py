@@ -11,7 +11,8 @@ from tqdm import tqdm
 
 from indexer.index.file_catalog import FileCatalog
 from indexer.index.writer import Writer
-from indexer.records import Analysis, PhotoFile, Problem
+from indexer.metadata.reading import read_metadata
+from indexer.records import Analysis, EmbeddedDates, PhotoFile, Problem
 from indexer.scanning import jobs
 from indexer.scanning.changes import Suspect, Work
 from indexer.scanning.summary import Summary
@@ -35,9 +36,18 @@ class Ingest:
     progress: bool
 
     def run(self, library_size: int) -> None:
+        self._renew_metadata()
         edited = self._verify(max(math.ceil(library_size / SCANS_TO_VERIFY), MIN_VERIFIED))
         self.summary.skipped -= len(self.work.outdated) + len(edited)
         self._take(self.work.outdated + edited)
+
+    def _renew_metadata(self) -> None:
+        files = self.work.stale_metadata
+        for n, dates in self._run("Reading dates", jobs.read_dates, files):
+            if not isinstance(dates, Problem):  # else the next scan tries again
+                files[n].metadata = read_metadata(dates, files[n].sidecars)
+                self.writer.set_metadata(files[n])
+                self.summary.metadata_read += 1
 
     def _verify(self, share: int) -> list[PhotoFile]:
         """Read a share of the suspects whole, and spot-check the others. Returns the edited."""
@@ -124,8 +134,9 @@ class Ingest:
         return self.catalog.recall(digest, self.work.recipe_id)
 
     def _is_wanted(self, file: PhotoFile, content: jobs.Content) -> bool:
-        """Note the file's digests. A picture that we drew is wanted only if it was named."""
+        """Note the file's digests and date. A picture that we drew is wanted only if named."""
         file.spot_digest, file.digest = content.spot_digest, content.digest
+        file.metadata = read_metadata(content.dates, file.sidecars)
         if content.drawn_by_us and file.path not in self.named:
             self.writer.mark_missing(file.path)  # it may have been drawn where a photo once was
             self.summary.own_output += 1
@@ -140,6 +151,8 @@ class Ingest:
         yield from tqdm(outcomes, title, len(files), False, unit=" photos", disable=hidden)
 
     def _add(self, file: PhotoFile, outcome: Analysis | Problem) -> None:
+        if file.spot_digest is None:  # none of it could be read
+            file.metadata = read_metadata(EmbeddedDates(), file.sidecars)
         self.writer.add(file, self.work.recipe_id, outcome)
         if isinstance(outcome, Problem):
             self.summary.problems.append(replace(outcome, path=Path(file.path)))

@@ -1,4 +1,4 @@
-"""What a scan's workers do with one file. Each job reads more of it than the one before."""
+"""What a scan's workers do with one file."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,7 +7,8 @@ from indexer.analysis.analyzer import analyse_file
 from indexer.analysis.settings import Settings
 from indexer.errors import UnreadablePhotoError
 from indexer.media.source import digest_of, opened, read_spots, spot_digest_of, spots_of
-from indexer.records import Analysis, Problem
+from indexer.metadata.embedded import embedded_dates
+from indexer.records import Analysis, EmbeddedDates, Problem
 from indexer.scanning.own_output import SOFTWARE, is_drawn_by_us
 
 
@@ -18,6 +19,11 @@ class Content:
     spot_digest: bytes
     drawn_by_us: bool
     digest: bytes | None = None
+    dates: EmbeddedDates = EmbeddedDates()
+
+
+def read_dates(_: Settings, path: Path) -> EmbeddedDates:
+    return embedded_dates(path)
 
 
 def spot_check(_: Settings, path: Path) -> Content:
@@ -26,7 +32,8 @@ def spot_check(_: Settings, path: Path) -> Content:
 
 def identify(_: Settings, path: Path) -> Content:
     with opened(path) as source:
-        return _content(path, spots_of(source), digest_of(source))
+        content = _content(path, spots_of(source), digest_of(source))
+    return replace(content, dates=embedded_dates(path))
 
 
 def _content(path: Path, spots: bytes, digest: bytes | None = None) -> Content:
@@ -42,4 +49,4 @@ def analyse(settings: Settings, path: Path) -> tuple[Content, Analysis | Problem
         if error.problem.retryable:
             raise
         return identify(settings, path), error.problem
-    return replace(content, digest=analysis.digest), analysis
+    return replace(content, digest=analysis.digest, dates=embedded_dates(path)), analysis

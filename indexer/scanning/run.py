@@ -15,6 +15,7 @@ from indexer.analysis.settings import Method, Settings
 from indexer.errors import MissingExtraError, NoIndexError, UsageError
 from indexer.index.database import Database
 from indexer.index.file_catalog import FileCatalog
+from indexer.index.look_alike_catalog import LookAlikeCatalog
 from indexer.index.root_catalog import RootCatalog
 from indexer.index.writer import Writer
 from indexer.paths import Speller, path_list
@@ -70,7 +71,7 @@ def scan(
         summary.skipped, summary.unsupported = walk.photos, walk.unsupported
         summary.own_output = len(walk.exports)
         summary.problems += walk.unreadable
-        to_read = [work for work in changes.work.values() if work.outdated or work.suspects]
+        to_read = [work for work in changes.work.values() if len(work)]
         _load_models(to_read)
 
         survey = Survey(roots, catalog, RootCatalog(database))
@@ -91,6 +92,8 @@ def scan(
                 ).run(walk.photos)
         summary.away = missing.mark_gone(force)
         summary.missing = len(missing.marked)
+        writer.flush()
+        _group_look_alikes(LookAlikeCatalog(database), progress)
     summary.seconds = time.monotonic() - start
     return summary
 
@@ -149,11 +152,19 @@ def _load_models(to_read: list[Work]) -> None:
         analyzer_for(work.settings)
 
 
+def _group_look_alikes(catalog: LookAlikeCatalog, progress: bool) -> None:
+    """Group what this scan has analysed, and what an interrupted one left."""
+    if ids := catalog.ungrouped():
+        from indexer.scanning.grouping import group
+
+        group(catalog, ids, progress)
+
+
 def _worker_pool(work: Work, workers: int | None, scheduler: str | None) -> "WorkerPool":
     if scheduler is None:
         from indexer.scanning.local_pool import LocalPool
 
-        return LocalPool(work.settings, workers, len(work.outdated) + len(work.suspects))
+        return LocalPool(work.settings, workers, len(work))
     try:
         from indexer.scanning.dask_pool import DaskPool
     except ImportError:

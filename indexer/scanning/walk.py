@@ -4,9 +4,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
-from indexer.paths import Speller
+from indexer.metadata.sidecars import Sidecars
+from indexer.paths import Speller, names_in
 from indexer.records import Link, PhotoFile, Problem, StrPath
 from indexer.scanning.names import CLUTTER, PHOTO_SUFFIXES, PREVIEW_FOLDERS, UNSUPPORTED_SUFFIXES
 from indexer.scanning.own_output import skipped_exports
@@ -47,13 +49,16 @@ class Walk:
             elif path not in self.folders:
                 self.folders.add(path)
                 yield from self._folder(path)
+        sidecars_in = lru_cache(maxsize=64)(_sidecars_in)
         for path in sorted(singles):
             folder, name = os.path.dirname(path), os.path.basename(path).lower()
             passed_over = name.startswith(".") or not name.endswith(PHOTO_SUFFIXES)
             if folder not in self.folders or passed_over or path in self.exports:
                 self.exports.discard(path)
                 with suppress(FileNotFoundError):
-                    yield from self._file(path, os.stat(path))
+                    yield from self._file(
+                        path, os.stat(path), sidecars_in(folder).of(os.path.basename(path))
+                    )
 
     def _folder(self, path: str) -> Iterator[PhotoFile]:
         try:
@@ -63,6 +68,7 @@ class Walk:
                 self.mounts.append(path)
             is_named = path in self._named or path in self._named_before
             exports = skipped_exports(path, (entry.name for entry in entries), is_named)
+            sidecars = Sidecars(path, (entry.name for entry in entries))
             for entry in entries:
                 name = entry.name.lower()
                 if name.startswith("."):
@@ -79,7 +85,7 @@ class Walk:
                     except OSError as error:  # one bad file must not hide those after it
                         self._note(entry.path, error)
                         continue
-                    yield from self._file(entry.path, status)
+                    yield from self._file(entry.path, status, sidecars.of(entry.name))
                 elif name.endswith(UNSUPPORTED_SUFFIXES):
                     self.unsupported += 1
         except (FileNotFoundError, NotADirectoryError):  # a link to nothing, or to a pipe
@@ -109,16 +115,24 @@ class Walk:
             self._note(path, OSError(f"its path is longer than the limit of {MAX_PATH} bytes"))
         return not too_long
 
-    def _file(self, path: str, status: os.stat_result) -> list[PhotoFile]:
+    def _file(
+        self, path: str, status: os.stat_result, sidecars: tuple[str, ...]
+    ) -> list[PhotoFile]:
         """The file, unless its path is past the limit."""
         if not self._fits(path):
             return []
         self.photos += 1
-        return [photo_file(path, status)]
+        return [photo_file(path, status, sidecars)]
 
 
-def photo_file(path: str, status: os.stat_result) -> PhotoFile:
+def _sidecars_in(folder: str) -> Sidecars:
+    return Sidecars(folder, names_in(folder))
+
+
+def photo_file(path: str, status: os.stat_result, sidecars: tuple[str, ...] = ()) -> PhotoFile:
     # Editors that keep the time of modification can't keep that of the inode's change. Both
     # numbers fit a database's integer even when a camera's clock said 1601.
     stamp = (31 * status.st_mtime_ns + status.st_ctime_ns) % 2**63
-    return PhotoFile(path, status.st_size, stamp, modified=status.st_mtime_ns % 2**63)
+    return PhotoFile(
+        path, status.st_size, stamp, modified=status.st_mtime_ns % 2**63, sidecars=sidecars
+    )

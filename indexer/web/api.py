@@ -79,7 +79,11 @@ class Api:
         rows = [
             _face_row(each) if isinstance(each, IndexedFace) else _photo_row(each) for each in found
         ]
-        advice = None if offset else self._index.advice(not rows, "near" in search, **filters)
+        advice = (
+            None
+            if offset
+            else self._index.advice(not rows, "near" in search, search.get("sort"), **filters)
+        )
         page = {"faces": rows[:limit], "more": len(rows) > limit}
         return _json(page | {"advice": advice, "command": command_line(search | self._db)})
 

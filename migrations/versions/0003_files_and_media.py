@@ -1,4 +1,4 @@
-"""Splits photos into files and media; adds roots' options and drives, links, and upright angles."""
+"""Splits photos into files and media; adds drives, links, upright angles, qualities and dates."""
 
 import json
 import math
@@ -14,13 +14,15 @@ down_revision = "0002"
 
 # The columns that rows of revision 0002 have no value for, and that start as null.
 ADDED: dict[str, dict[str, Any]] = {
-    "media": {},
+    "media": {"largest_face": sa.Integer},
     "files": {
         "modified": sa.BigInteger,
         "spot_digest": sa.LargeBinary,
         "unverified_since": sa.BigInteger,
+        "metadata_stamp": sa.BigInteger,
+        "taken": sa.Text,
     },
-    "faces": {},
+    "faces": dict.fromkeys(("sharpness", "occlusion", "eyes_open", "quality"), sa.Double),
     "roots": {"options": sa.Text, "volume": sa.Text, "inode": sa.Text},
 }
 ID = sa.BigInteger().with_variant(sa.Integer, "sqlite")
@@ -46,6 +48,11 @@ def upgrade() -> None:
     op.drop_table("old_faces")
     op.drop_table("photos")
     _create_indexes()
+    op.execute("""
+        UPDATE media SET largest_face = (
+            SELECT max(CASE WHEN w > h THEN w ELSE h END) FROM faces WHERE media_id = media.id
+        )
+    """)
     if on_postgres:
         op.execute("ANALYZE media, files, faces")
 
@@ -56,6 +63,11 @@ def _added(table: str) -> list[sa.Column[Any]]:
 
 def _required(kind: Any, *names: str) -> list[sa.Column[Any]]:  # noqa: ANN401
     return [sa.Column(name, kind, nullable=False) for name in names]
+
+
+def _media_key() -> sa.Column[Any]:
+    media = sa.ForeignKey("media.id", ondelete="CASCADE")
+    return sa.Column("media_id", ID, media, primary_key=True, autoincrement=False)
 
 
 def _create_tables() -> None:
@@ -96,6 +108,14 @@ def _create_tables() -> None:
         *(sa.Column(name, sa.Double) for name in QUATERNION),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "look_alikes",
+        _media_key(),
+        *_required(sa.LargeBinary, "hashes"),
+        sa.Column("set_id", ID),
+        sa.Column("rank", sa.Integer),
+    )
+    op.create_table("signatures", _media_key(), *_required(sa.LargeBinary, "pictures"))
     op.create_table(
         "links",
         *_required(sa.LargeBinary, "path", "target", "inside_from", "inside_to"),
@@ -207,8 +227,9 @@ def _remember_options() -> None:
 
 def _create_indexes() -> None:
     plain = ("media", "digest"), ("files", "media_id"), ("files", "size"), ("faces", "media_id")
-    for table, column in (*plain, ("links", "path")):
+    for table, column in (*plain, ("links", "path"), ("files", "taken"), ("faces", "quality")):
         op.create_index(f"ix_{table}_{column}", table, [column])
+    op.create_index("ix_look_alikes_set", "look_alikes", ["set_id", "rank", "media_id"])
     op.create_index("ix_faces_pose", "faces", ["cell", "roll", "yaw", "pitch", *QUATERNION])
     for name, table, columns, where in (
         ("not_one_file", "media", ["id", "file_count"], sa.text("file_count != 1")),

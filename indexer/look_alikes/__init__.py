@@ -1,0 +1,1 @@
+"""Tells which photos look alike: copies, edits and the frames of a burst."""
