@@ -80,6 +80,8 @@ def main() -> None:
         for search in SEARCHES:
             times = [seconds(partial(first_rows, index, search)) for _ in range(7)]
             print(f"{1000 * statistics.median(times):8.1f} ms  first 100 of {search}")
+        times = [seconds(lambda: list(islice(index.paths(**SEARCHES[-1]), 100))) for _ in range(7)]
+        print(f"{1000 * statistics.median(times):8.1f} ms  first 100 paths of the last")
     commands = ["query --yaw -15..15 --limit 100", "query --near 40,-10 --limit 100"]
     if not args.quick:
         commands += ["stats", "sample 1000", "query --format jsonl"]

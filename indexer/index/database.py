@@ -14,6 +14,7 @@ from sqlalchemy import (
     Row,
     Select,
     create_engine,
+    event,
     func,
     inspect,
     select,
@@ -43,6 +44,12 @@ ADVICE = {
     "SQLITE_READONLY": "The files beside it that end in -wal and -shm must be writable too.",
     "SQLITE_BUSY": "Another program is holding it. Try again when that is done.",
 }
+
+
+def _turn_jit_off(connection: Any, _: object) -> None:  # noqa: ANN401
+    """Postgres would take a second to compile a query with subqueries, before its first row."""
+    connection.execute("SET jit = off")
+    connection.commit()
 
 
 class Database:
@@ -163,7 +170,7 @@ class Database:
     def _server(self, url: URL) -> Engine:
         query = {"connect_timeout": str(CONNECT_SECONDS), **url.query, "client_encoding": "utf8"}
         try:
-            return create_engine(
+            engine = create_engine(
                 url.set(drivername="postgresql+psycopg", query=query),
                 # A query's plan turns on its numbers, so none is prepared and reused.
                 connect_args={"prepare_threshold": None},
@@ -172,6 +179,8 @@ class Database:
             )
         except ImportError:
             raise MissingExtraError("An index on Postgres", "postgres") from None
+        event.listen(engine, "connect", _turn_jit_off)
+        return engine
 
     def _revision(self, connection: Connection) -> str | None:
         """The revision of the tables, or None for an empty database."""

@@ -5,7 +5,7 @@ from itertools import chain, groupby, islice
 from operator import attrgetter, itemgetter
 from typing import Any, TypeAlias
 
-from sqlalchemy import Column, ColumnElement, UnaryExpression, any_, func, select, union_all
+from sqlalchemy import Column, ColumnElement, UnaryExpression, any_, exists, func, select, union_all
 
 from indexer.errors import UsageError
 from indexer.fields import SORT_KEYS
@@ -35,6 +35,7 @@ FEW, MANY = 2000, 20_000
 FACES_IN_FILES = faces.join(media).join(files, files.c.media_id == media.c.id)
 # A row for each face in each file. What a query adds to its columns is read from the row's end.
 SELECT_FACES = select(*INDEXED_FACE_COLUMNS).select_from(FACES_IN_FILES.join(recipes))
+_SELECT_FILES = select(files.c.id, files.c.path).select_from(files.join(media))
 _SELECT_PHOTOS = select(files.c.id, files.c.path).select_from(FACES_IN_FILES)
 
 
@@ -68,14 +69,22 @@ def photos_of_faces(
     database: Database, selection: Selection, sort: str | None
 ) -> Iterator[PhotoName]:
     """The photos of the faces that `list_faces` gives, with no photo twice running."""
-    rows = _passing(database, selection, _SELECT_PHOTOS, sort, None)
+    rows = _passing(database, selection, _SELECT_PHOTOS, sort, None, by_photo=True)
     return (photo for photo, _ in groupby(rows, itemgetter(0, 1)))
 
 
 def _passing(
-    database: Database, selection: Selection, query: Query, sort: str | None, limit: int | None
+    database: Database,
+    selection: Selection,
+    query: Query,
+    sort: str | None,
+    limit: int | None,
+    by_photo: bool = False,
 ) -> Iterator[AnyRow]:
-    """The rows of `query` that pass, by the plan that gives the first of them soonest."""
+    """The rows of `query` that pass, by the plan that gives the first of them soonest.
+
+    With `by_photo`, the query has the columns of `_SELECT_FILES`, and one row a photo is enough.
+    """
     keys, query = sort_keys(sort or "path"), query.where(*selection.conditions())
     count, candidates = _fewest_candidates(database, selection)
     narrowed = count < MANY and bool(candidates) and selection.photo_ids is None
@@ -86,6 +95,10 @@ def _passing(
     elif not (narrowed or selection.by_place):
         # With no order given, a range of dates is read in its own.
         by = sort or next(filter(selection.ranges.__contains__, FILE_FIELDS), "")
+        if by_photo and by.removeprefix("-") in FILE_FIELDS:
+            has_face = exists().where(faces.c.media_id == media.c.id, *selection.of_faces())
+            photos = _SELECT_FILES.where(*selection.of_photos(), has_face)
+            return _along_index(database, selection, photos, by, files.c.id)
         if by.removeprefix("-") in INDEXED:
             return islice(_along_index(database, selection, query, by, faces.c.id), limit)
     if sort or count <= FEW or selection.by_place:
