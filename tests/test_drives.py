@@ -166,3 +166,18 @@ def test_a_path_gets_the_disks_spelling(library, monkeypatch, typed):
     monkeypatch.setattr(os.path, "lexists", finds_any_spelling)
     assert indexer.scan(folder.with_name(typed)).skipped == 4
     assert names() == names(under=folder.with_name(typed)) == BOTH
+
+
+def test_a_link_in_a_folder_that_cannot_be_read_keeps_its_photos(library, usb, monkeypatch):
+    def deny(path, **options):
+        if Path(path).parent == library / "navy":
+            raise PermissionError(13, "Permission denied")
+        return lstat(path, **options)
+
+    (library / "navy" / "ext").symlink_to(usb)
+    indexer.scan(library)
+    take_away("unreadable", library / "navy", monkeypatch)
+    lstat = os.lstat
+    monkeypatch.setattr(os, "lstat", deny)
+    assert (indexer.prune().photos, indexer.scan(library).missing) == (0, 0)
+    assert names(under=library) == [*BOTH, "card.jpg"]

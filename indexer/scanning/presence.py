@@ -1,5 +1,6 @@
 """Decides what has become of an indexed photo: it is present, gone, away or moved."""
 
+import errno
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -89,8 +90,9 @@ class Presence:
     def of_link(self, link: Link, force: bool) -> Link:
         """The link, marked as removed if it is gone or leads elsewhere now."""
         if not os.path.islink(link.path):
-            folder = self._of_folder(os.path.dirname(link.path))
-            return replace(link, removed=link.removed or force or not folder.away)
+            folder = os.path.dirname(link.path)
+            is_away = self._of_folder(folder).away or not _can_be_looked_up(link.path)
+            return replace(link, removed=link.removed or force or not is_away)
         if not os.path.exists(link.path):  # where it leads can't be told until that drive is back
             return link
         return replace(link, removed=self._speller.real_path(link.path) != link.target)
@@ -181,6 +183,15 @@ class Presence:
             own = self._drive_root(os.path.dirname(file.path)) == root
             if own and not (file.missing or file.other_drive):
                 yield file
+
+
+def _can_be_looked_up(path: str) -> bool:
+    """Whether the system will say if anything is at the path."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+    return True
 
 
 def _is_there(file: KnownFile, very_file: bool) -> bool:
