@@ -181,3 +181,23 @@ def test_a_link_in_a_folder_that_cannot_be_read_keeps_its_photos(library, usb, m
     monkeypatch.setattr(os, "lstat", deny)
     assert (indexer.prune().photos, indexer.scan(library).missing) == (0, 0)
     assert names(under=library) == [*BOTH, "card.jpg"]
+
+
+@pytest.mark.parametrize("linked", ["usb", "usb/card.jpg"])
+def test_a_drive_that_only_a_link_leads_into_is_away_when_unmounted(
+    library, usb, with_mounts, linked
+):
+    lines = with_mounts(f"""
+    mkdir photos/.nas && mount -t tmpfs none photos/.nas && mv usb photos/.nas
+    ln -s .nas/{linked} photos/linked.jpg
+    indexer scan photos >/dev/null
+    umount photos/.nas
+    indexer prune
+    """)
+    assert ("drive may be away" in lines[0], "card.jpg" in names()) == (True, True)
+
+
+def test_photos_that_a_new_mount_hides_are_away(library, with_mounts):
+    indexer.scan(library)
+    lines = with_mounts("mount -t tmpfs none photos/navy && indexer prune")
+    assert ("drive may be away" in lines[0], names()) == (True, BOTH)

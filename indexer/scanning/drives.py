@@ -3,6 +3,7 @@
 import os
 import sys
 from dataclasses import replace
+from functools import lru_cache
 
 import psutil
 
@@ -15,15 +16,19 @@ class Drives:
 
     def __init__(self) -> None:
         self.listed_mounts = {part.mountpoint for part in psutil.disk_partitions(all=True)}
+        self.is_mount = lru_cache(maxsize=4096)(self._is_mount)
 
-    def is_mount(self, folder: str) -> bool:
+    def _is_mount(self, folder: str) -> bool:
         # Only the list has the bind mounts, and only `ismount` sees a btrfs subvolume.
         return folder in self.listed_mounts or os.path.ismount(folder)
 
+    def mount_of(self, folder: str) -> str:
+        """The mount point of the drive that the folder is on."""
+        return next(filter(self.is_mount, path_and_parents(folder)), os.sep)
+
     def as_it_is(self, root: Root) -> Root:
         """The root, with the drive that its folder is on now."""
-        status = os.stat(root.path)
-        mount = next(filter(self.is_mount, path_and_parents(root.path)), os.sep)
+        status, mount = os.stat(root.path), self.mount_of(root.path)
         return replace(
             root, mount=mount, volume=_volume_id(root.path, status), inode=str(status.st_ino)
         )

@@ -47,6 +47,7 @@ def prune(
         roots, unreadable = Roots(catalog), catalog.unreadable_paths()
         covered = None if given is None else _covered(given, roots, files, unreadable)
         survey = Survey(roots, files, catalog)
+        survey.add_new_mounts()
         survey.check_links(covered, force)
         presence, gone, away = survey.presence(), [], dict[Problem, None]()
         for place in [None] if covered is None else sorted(covered):

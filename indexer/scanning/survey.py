@@ -44,9 +44,20 @@ class Survey:
         mounts = [*walk.mounts, *self._drives.listed_mounts & walk.folders]
         for folder in [*filter(os.path.isdir, places), *mounts]:
             self._add_root(folder)
-        for place in sorted([*places, *walk.targets]):
-            if not self._roots.drive_root(place) and os.path.exists(place):
-                self._add_root(place if os.path.isdir(place) else os.path.dirname(place))
+        for place in filter(os.path.exists, sorted([*places, *walk.targets])):
+            folder = place if os.path.isdir(place) else os.path.dirname(place)
+            root = self._roots.drive_root(folder)
+            # A root may hold the place, but not know of a drive in between that no walk has passed.
+            if not root or len(self._drives.mount_of(folder)) > len(root.mount):
+                self._add_root(folder)
+        self.add_new_mounts()
+
+    def add_new_mounts(self) -> None:
+        """Add each drive that has been mounted over indexed photos, and so may be hiding them."""
+        for mount in sorted(self._drives.listed_mounts):
+            root = self._roots.drive_root(mount)
+            if root and root.mount != mount and os.path.isdir(mount) and self._files.holds(mount):
+                self._add_root(mount)
 
     def _add_root(self, folder: str) -> None:
         """Record the deepest mount point seen. The drive's id waits until it has been checked."""
