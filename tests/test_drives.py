@@ -201,3 +201,24 @@ def test_photos_that_a_new_mount_hides_are_away(library, with_mounts):
     indexer.scan(library)
     lines = with_mounts("mount -t tmpfs none photos/navy && indexer prune")
     assert ("drive may be away" in lines[0], names()) == (True, BOTH)
+
+
+@pytest.mark.parametrize("link_stays", [True, False])
+def test_force_does_not_follow_a_link_into_another_root(library, usb, link_stays):
+    (library / "ext").symlink_to(usb)
+    indexer.scan([library, usb])
+    if not link_stays:
+        (library / "ext").unlink()
+        indexer.scan(library)
+    usb.rename(usb.with_name("unplugged"))
+    summary = indexer.scan(library, force=True)
+    assert (summary.missing, len(summary.away)) == (0, link_stays)
+    shutil.rmtree(library)
+    assert (indexer.prune(paths=library, force=True).photos, names()) == (4, ["card.jpg"])
+
+
+def test_force_follows_a_link_to_a_drive_that_is_no_root_of_its_own(library, usb):
+    (library / "ext").symlink_to(usb)
+    indexer.scan(library)
+    shutil.rmtree(usb)
+    assert indexer.prune(paths=library, force=True).paths == [usb / "card.jpg"]

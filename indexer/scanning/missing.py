@@ -20,12 +20,12 @@ class MissingMarker:
             for old in self._presence.vacated_by(path, digest):
                 self._mark(old)
 
-    def mark_gone(self, force: bool) -> list[Problem]:
+    def mark_gone(self) -> list[Problem]:
         """Mark the rest of what is gone. Returns the folders that are away."""
         away: dict[Problem, None] = {}
         for path in sorted(self._unseen.keys() - self.marked):
             found = self._presence.of_file(path, self._unseen[path])
-            if found.is_lost(force):
+            if found.is_lost(self._presence.is_forced(path)):
                 self._mark(path)
             elif found.away:
                 away[found.away] = None

@@ -11,7 +11,7 @@ from pathlib import Path
 from indexer.errors import UnreadablePhotoError
 from indexer.index.file_catalog import FileCatalog, KnownFile
 from indexer.media.source import read_spots, spot_digest_of
-from indexer.paths import Speller, path_and_parents
+from indexer.paths import Speller, is_under, path_and_parents
 from indexer.records import Link, Problem, Root
 from indexer.scanning.drives import Drives
 from indexer.scanning.own_output import skipped_exports
@@ -40,15 +40,27 @@ PRESENT, GONE, MOVED = Finding(State.PRESENT), Finding(State.GONE), Finding(Stat
 
 
 class Presence:
-    """Looks for photos on the disk. It remembers what it sees, so remake it when roots change."""
+    """Looks for photos on the disk. It remembers what it sees, so remake it when roots change.
 
-    def __init__(self, roots: Roots, catalog: FileCatalog, drives: Drives) -> None:
+    `forced` holds the paths that were given with `force`.
+    """
+
+    def __init__(
+        self, roots: Roots, catalog: FileCatalog, drives: Drives, forced: set[str]
+    ) -> None:
         self._roots, self._catalog, self._drives = roots, catalog, drives
+        self._forced, self._forced_by_links = forced, roots.reach(forced)
         self._speller = Speller()
         self._folders: dict[str, Finding] = {}
         self._drive_root = cache(roots.drive_root)
         self._listing = lru_cache(maxsize=256)(self._list)
         self._lives_elsewhere = cache(self._has_present_copy)
+
+    def is_forced(self, path: str) -> bool:
+        """Whether `force` applies. It follows links, but not into a root that was named."""
+        return is_under(path, self._forced) or (
+            is_under(path, self._forced_by_links) and not is_under(path, self._roots.named)
+        )
 
     def of_file(self, path: str, other_drive: bool = False) -> Finding:
         """A file is present if it is listed by that very name: in that case, and not as a link."""
@@ -87,12 +99,12 @@ class Presence:
         found = self._of_folder(path)
         return self.of_file(path) if found is GONE or self._roots.is_unlinked(path) else found
 
-    def of_link(self, link: Link, force: bool) -> Link:
+    def of_link(self, link: Link) -> Link:
         """The link, marked as removed if it is gone or leads elsewhere now."""
         if not os.path.islink(link.path):
             folder = os.path.dirname(link.path)
             is_away = self._of_folder(folder).away or not _can_be_looked_up(link.path)
-            return replace(link, removed=link.removed or force or not is_away)
+            return replace(link, removed=link.removed or self.is_forced(link.path) or not is_away)
         if not os.path.exists(link.path):  # where it leads can't be told until that drive is back
             return link
         return replace(link, removed=self._speller.real_path(link.path) != link.target)

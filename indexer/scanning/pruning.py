@@ -12,6 +12,7 @@ from indexer.index.file_catalog import FileCatalog
 from indexer.index.root_catalog import RootCatalog
 from indexer.paths import Speller, is_under, path_and_parents, path_list
 from indexer.records import Link, Problem, StrPath
+from indexer.scanning.presence import Presence
 from indexer.scanning.roots import Roots
 from indexer.scanning.survey import Survey
 
@@ -45,41 +46,45 @@ def prune(
     with closing(Database(db, create=False)) as database:
         files, catalog = FileCatalog(database), RootCatalog(database)
         roots, unreadable = Roots(catalog), catalog.unreadable_paths()
-        covered = None if given is None else _covered(given, roots, files, unreadable)
-        survey = Survey(roots, files, catalog)
+        places = _known_places(given or [], roots, files, unreadable)
+        covered = None if given is None else roots.reach(places)
+        survey = Survey(roots, files, catalog, places if force else ())
         survey.add_new_mounts()
-        survey.check_links(covered, force)
+        survey.check_links(covered)
         presence, gone, away = survey.presence(), [], dict[Problem, None]()
         for place in [None] if covered is None else sorted(covered):
             for file in files.under(place):
                 found = presence.of_known_file(file)
-                if found.is_lost(force):
+                if found.is_lost(presence.is_forced(file.path)):
                     gone.append(file.path)
                 elif found.away:
                     away[found.away] = None
         if not dry_run:
             asked = (path for path in unreadable if covered is None or is_under(path, covered))
-            catalog.replace_unreadable([p for p in asked if presence.of_path(p).is_lost(force)], [])
+            lost = [p for p in asked if presence.of_path(p).is_lost(presence.is_forced(p))]
+            catalog.replace_unreadable(lost, [])
             catalog.save([], roots.changed_links(), [])
             catalog.delete_files(gone)
-            catalog.delete_if_empty(_ended_roots(roots, covered, force), _dead_links(roots))
+            catalog.delete_if_empty(_ended_roots(roots, covered, presence), _dead_links(roots))
     return Pruned([*map(Path, gone)], list(away))
 
 
-def _covered(given: list[str], roots: Roots, files: FileCatalog, unreadable: list[str]) -> set[str]:
+def _known_places(
+    given: list[str], roots: Roots, files: FileCatalog, unreadable: list[str]
+) -> list[str]:
     places = [*map(Speller().real_path, given)]
     others = [*roots.by_path, *unreadable, *(link.path for link in roots.links)]
     for path, place in zip(given, places, strict=True):
         if not (files.holds(place) or any(is_under(other, {place}) for other in others)):
             raise UsageError(f"The index holds nothing at or under {path}.")
-    return roots.reach(places)
+    return places
 
 
-def _ended_roots(roots: Roots, covered: set[str] | None, force: bool) -> list[str]:
+def _ended_roots(roots: Roots, covered: set[str] | None, presence: Presence) -> list[str]:
     """The roots to forget if they hold no photo. One that is still there keeps its options."""
     with_links = {up for k in roots.links if not k.removed for up in path_and_parents(k.path)}
     asked = roots.by_path.values() if covered is None else roots.under(covered)
-    ended = (root.path for root in asked if force or not os.path.lexists(root.path))
+    ended = (r.path for r in asked if presence.is_forced(r.path) or not os.path.lexists(r.path))
     return [path for path in ended if path not in with_links]
 
 

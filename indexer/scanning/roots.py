@@ -97,8 +97,12 @@ class Roots:
         )
 
     def reach(self, places: Iterable[str]) -> set[str]:
-        """The places, and wherever their links lead or once led, less any that another holds."""
-        reached, links = set(places), self.links
+        """The places and wherever their links lead, less any that another holds.
+
+        A link that was removed still counts, if nothing else leads where it did.
+        """
+        reached = set(places)
+        links = [k for k in self.links if not k.removed or self.is_unlinked(k.target)]
         while more := {k.target for k in links if is_under(k.path, reached)} - reached:
             reached |= more
         return {

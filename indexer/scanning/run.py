@@ -73,8 +73,8 @@ def scan(
         to_read = [work for work in changes.work.values() if work.outdated or work.suspects]
         _load_models(to_read)
 
-        survey = Survey(roots, catalog, RootCatalog(database))
-        covered = survey.record(walk, places, force)
+        survey = Survey(roots, catalog, RootCatalog(database), places if force else ())
+        covered = survey.record(walk, places)
         # Files that were named or linked to, and are there, need no second look.
         seen = {place for place in {*places, *walk.targets} if os.path.isfile(place)}
         unseen = (f for place in covered - seen for f in catalog.under(place, changes.seen_ids))
@@ -89,7 +89,7 @@ def scan(
                 Ingest(
                     pool, work, catalog, writer, summary, roots.named, missing.mark_moved, progress
                 ).run(walk.photos)
-        summary.away = missing.mark_gone(force)
+        summary.away = missing.mark_gone()
         summary.missing = len(missing.marked)
     summary.seconds = time.monotonic() - start
     return summary

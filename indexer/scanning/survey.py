@@ -1,6 +1,7 @@
 """Brings the record of roots, drives and links up to date, from what a walk saw."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -15,29 +16,34 @@ from indexer.scanning.walk import Walk
 
 
 class Survey:
-    def __init__(self, roots: Roots, files: FileCatalog, catalog: RootCatalog) -> None:
-        self._roots, self._files, self._catalog, self._drives = roots, files, catalog, Drives()
+    """`forced` holds the paths that were given with `force`."""
+
+    def __init__(
+        self, roots: Roots, files: FileCatalog, catalog: RootCatalog, forced: Iterable[str]
+    ) -> None:
+        self._roots, self._files, self._catalog = roots, files, catalog
+        self._drives, self._forced = Drives(), set(forced)
 
     def presence(self) -> Presence:
-        return Presence(self._roots, self._files, self._drives)
+        return Presence(self._roots, self._files, self._drives, self._forced)
 
-    def record(self, walk: Walk, places: list[str], force: bool) -> set[str]:
+    def record(self, walk: Walk, places: list[str]) -> set[str]:
         """Returns the places that the walk speaks for: its own, and where their links lead."""
         self._add_roots(walk, places)
         covered = self._roots.reach([*places, *self._misspelt(places)])
-        self.check_links(covered, force)
-        displaced = self._update_drives(covered, force)
+        self.check_links(covered)
+        displaced = self._update_drives(covered)
         self._catalog.save(self._roots.changed_roots(), self._roots.changed_links(), displaced)
         stale = [path for path in self._catalog.unreadable_paths() if is_under(path, covered)]
         self._catalog.replace_unreadable(stale, walk.unreadable)
         return covered
 
-    def check_links(self, covered: set[str] | None, force: bool) -> None:
+    def check_links(self, covered: set[str] | None) -> None:
         """Note which of the links in these places, or of all links, have been removed."""
         presence = self.presence()
         for link in self._roots.links:
             if covered is None or is_under(link.path, covered):
-                self._roots.put_link(presence.of_link(link, force))
+                self._roots.put_link(presence.of_link(link))
 
     def _add_roots(self, walk: Walk, places: list[str]) -> None:
         """Add the folders that may be drives: those named, mount points, and links' targets."""
@@ -72,7 +78,7 @@ class Survey:
         roots = (path for path in self._roots.by_path if is_under(folded(path), alike))
         return [path for path in roots if os.path.realpath(path) == path != speller.real_path(path)]
 
-    def _update_drives(self, covered: set[str], force: bool) -> list[int]:
+    def _update_drives(self, covered: set[str]) -> list[int]:
         """Record the drive that each root is on. Returns the files of drives that were displaced.
 
         A root whose drive is away stays as it was recorded, unless the scan is forced.
@@ -84,7 +90,7 @@ class Survey:
             if self._roots.drive_root(root.path) == root:
                 displaced += (file.id for file in presence.displaced_files(root))
             if os.path.isdir(root.path) and (
-                presence.is_reachable(root) or (force and root in inside)
+                presence.is_reachable(root) or presence.is_forced(root.path)
             ):
                 updated.append(self._drives.as_it_is(root))
         for root in updated:
