@@ -222,3 +222,13 @@ def test_force_follows_a_link_to_a_drive_that_is_no_root_of_its_own(library, usb
     indexer.scan(library)
     shutil.rmtree(usb)
     assert indexer.prune(paths=library, force=True).paths == [usb / "card.jpg"]
+
+
+@pytest.mark.parametrize("stored", [".git/annex/card.jpg", "@eaDir/card.jpg", ".card.jpg", "blob"])
+def test_a_photo_in_the_root_that_only_a_link_shows_leaves_with_it(library, usb, stored):
+    (file := library / stored).parent.mkdir(parents=True, exist_ok=True)
+    (library / "shown.jpg").symlink_to((usb / "card.jpg").rename(file))
+    indexer.scan(library)
+    assert (indexer.prune().photos, len(rows())) == (0, 3)
+    (library / "shown.jpg").unlink()
+    assert (indexer.scan(library).missing, indexer.prune().paths, names()) == (1, [file], BOTH)

@@ -64,7 +64,7 @@ class Presence:
 
     def of_file(self, path: str, other_drive: bool = False) -> Finding:
         """A file is present if it is listed by that very name: in that case, and not as a link."""
-        if self._roots.is_unlinked(path):
+        if self._roots.is_unlinked(path, is_file=True):
             return GONE
         folder, name = os.path.split(path)
         found = self._of_folder(folder)

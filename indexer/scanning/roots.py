@@ -2,13 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
 from indexer.index.root_catalog import RootCatalog
 from indexer.paths import is_under, path_and_parents
 from indexer.records import Link, Root, ScanOptions
+from indexer.scanning.names import is_listed_as_photo, is_skipped
 from indexer.scanning.options import combined, normal
 
 
@@ -73,10 +74,13 @@ class Roots:
             return self._find_owner(path)
         return self._folder_owner(os.path.dirname(path))
 
-    def _find_owner(self, path: str) -> str | None:
+    def _find_owner(
+        self, path: str, holders: Callable[[str], Iterable[str]] = path_and_parents
+    ) -> str | None:
+        """`holders` gives a path, and the folders that count as holding it."""
         ways, tried = [path], {path}
         for way in ways:  # it grows, by each link that leads there
-            above = list(path_and_parents(way))
+            above = list(holders(way))
             if owner := next((folder for folder in above if folder in self.named), None):
                 return owner
             links = (link for up in above for link in self._links_to.get(up, {}).values())
@@ -88,12 +92,13 @@ class Roots:
         owner = self.owner(path)
         return normal(self.by_path[owner].options if owner else None)
 
-    def is_unlinked(self, path: str) -> bool:
-        """Whether the path was reached only through links, and is no longer."""
-        return (
-            bool(self._links_to)
-            and self.owner(path) is None
-            and any(up in self._links_to for up in path_and_parents(path))
+    def is_unlinked(self, path: str, is_file: bool = False) -> bool:
+        """Whether a link once led to the path, and no walk of a named root now reaches it."""
+        if not self._links_to or self._links_to.keys().isdisjoint(path_and_parents(path)):
+            return False
+        only_itself = is_file and not is_listed_as_photo(path)
+        return not self._find_owner(
+            path, lambda way: [way] if only_itself and way == path else _walked_from(way)
         )
 
     def reach(self, places: Iterable[str]) -> set[str]:
@@ -125,3 +130,11 @@ class Roots:
             if not found or root.options or root.path == root.mount:
                 found = root
         return found
+
+
+def _walked_from(path: str) -> Iterator[str]:
+    """The path, then each folder whose walk comes to it, from the nearest."""
+    for up in path_and_parents(path):
+        yield up
+        if is_skipped(up):
+            return

@@ -8,7 +8,12 @@ from pathlib import Path
 
 from indexer.paths import Speller
 from indexer.records import Link, PhotoFile, Problem, StrPath
-from indexer.scanning.names import CLUTTER, PHOTO_SUFFIXES, PREVIEW_FOLDERS, UNSUPPORTED_SUFFIXES
+from indexer.scanning.names import (
+    PHOTO_SUFFIXES,
+    UNSUPPORTED_SUFFIXES,
+    is_listed_as_photo,
+    is_skipped,
+)
 from indexer.scanning.own_output import skipped_exports
 
 MAX_PATH = 2600  # bytes; Postgres indexes no more
@@ -48,9 +53,8 @@ class Walk:
                 self.folders.add(path)
                 yield from self._folder(path)
         for path in sorted(singles):
-            folder, name = os.path.dirname(path), os.path.basename(path).lower()
-            passed_over = name.startswith(".") or not name.endswith(PHOTO_SUFFIXES)
-            if folder not in self.folders or passed_over or path in self.exports:
+            listed = os.path.dirname(path) in self.folders and is_listed_as_photo(path)
+            if not listed or path in self.exports:
                 self.exports.discard(path)
                 with suppress(FileNotFoundError):
                     yield from self._file(path, os.stat(path))
@@ -91,7 +95,7 @@ class Walk:
         self.unreadable.append(Problem(Path(path), error.strerror or str(error), retryable=True))
 
     def _queue(self, entry: os.DirEntry[str], name: str) -> None:
-        if name in CLUTTER or entry.path.lower().endswith(PREVIEW_FOLDERS):
+        if is_skipped(entry.path):
             return
         if entry.is_dir(follow_symlinks=False):
             self._pending.append(entry.path)
