@@ -163,3 +163,11 @@ def test_an_export_or_a_picture_of_ours_is_scanned_if_it_is_named(cli, library):
     assert indexer.scan([library / "out", picture]).photos == 3
     summary = indexer.scan(library, min_face=30)
     assert (summary.photos, summary.own_output, indexer.prune().photos) == (6, 0, 0)
+
+
+def test_a_scan_passes_over_an_export_of_several_roots_into_one_of_them(library, tmp_path, hopper):
+    hopper.rotate(9).save(other := tmp_path / "other.jpg")
+    indexer.scan([library, other])
+    before = rows()
+    export(library)
+    assert (indexer.scan(library).own_output, rows()) == (3, before)
