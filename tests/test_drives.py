@@ -6,7 +6,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from helpers import names, on_both_databases, problems, rows, take_away
+from helpers import names, on_both_databases, problems, rows, sql, take_away
 
 import indexer
 from indexer.scanning import drives
@@ -232,3 +232,16 @@ def test_a_photo_in_the_root_that_only_a_link_shows_leaves_with_it(library, usb,
     assert (indexer.prune().photos, len(rows())) == (0, 3)
     (library / "shown.jpg").unlink()
     assert (indexer.scan(library).missing, indexer.prune().paths, names()) == (1, [file], BOTH)
+
+
+@pytest.mark.parametrize("was_named", [False, True])
+def test_a_linked_file_of_an_upgraded_index_leaves_with_its_link(db, library, usb, was_named):
+    (library / "shown.jpg").symlink_to(usb / "card.jpg")
+    shutil.copy(library / "coffee.JPG", usb)
+    indexer.scan([library, usb] if was_named else library)
+    sql(db, "DELETE FROM links")  # as the migration leaves them
+    sql(db, "UPDATE roots SET options = '{}', assumed_named = true")
+    indexer.scan(library)
+    (library / "shown.jpg").unlink()
+    indexer.scan(library)
+    assert ("card.jpg" in names()) == was_named

@@ -45,14 +45,19 @@ class Roots:
         if self._links_to[link.target].get(link.path) != link:
             self._links_to[link.target][link.path] = link
             self._folder_owner.cache_clear()
-        # A root that was only assumed to be named, and that has the options of the link's own
-        # root, was made for this link.
-        target = self.by_path.get(link.target)
-        if target and target.assumed_named and not link.removed:
+        self.give_to_link(link.target, link)
+
+    def give_to_link(self, folder: str, link: Link) -> None:
+        """Take a root that is only assumed to be named for one that was made for this link.
+
+        It must have the options of the link's own root.
+        """
+        root = self.by_path.get(folder)
+        if root and root.assumed_named and not link.removed:
             above = self._stored.get(self.owner(link.path) or "")
-            alike = above and normal(above.options) == normal(self._stored[target.path].options)
-            if alike and not is_under(link.path, {target.path}):
-                self.put(replace(target, options=None, assumed_named=False))
+            alike = above and normal(above.options) == normal(self._stored[folder].options)
+            if alike and not is_under(link.path, {folder}):
+                self.put(replace(root, options=None, assumed_named=False))
 
     def name(self, places: list[str], given: ScanOptions, defaults: bool) -> None:
         """Make roots of a scan's paths, and apply its options to every root at or under them."""

@@ -30,6 +30,7 @@ class Survey:
     def record(self, walk: Walk, places: list[str]) -> set[str]:
         """Returns the places that the walk speaks for: its own, and where their links lead."""
         self._add_roots(walk, places)
+        self._give_folders_to_links()
         covered = self._roots.reach([*places, *self._misspelt(places)])
         self.check_links(covered)
         displaced = self._update_drives(covered)
@@ -71,6 +72,16 @@ class Survey:
         with suppress(OSError):  # the walk has noted that it can't be read
             mount = max(root.mount, self._drives.as_it_is(root).mount, key=len)
             self._roots.put(replace(root, mount=mount))
+
+    def _give_folders_to_links(self) -> None:
+        """In an upgraded index, a root that holds only linked files was made for their links."""
+        live = {link.target: link for link in self._roots.links if not link.removed}
+        for folder, link in {os.path.dirname(path): link for path, link in live.items()}.items():
+            root = self._roots.by_path.get(folder)
+            if root and root.assumed_named and os.path.isfile(link.target):
+                files = (file for file in self._files.under(folder) if not file.missing)
+                if all(file.path in live for file in files):
+                    self._roots.give_to_link(folder, link)
 
     def _misspelt(self, places: list[str]) -> list[str]:
         """The roots that are these places or lie in them, in a spelling that is not the disk's."""
