@@ -218,3 +218,10 @@ def test_a_newer_index_or_another_programs_on_a_server_is_refused(postgres):
     sql(postgres, "DROP TABLE indexer_version")
     with pytest.raises(IndexerError, match="another program"):
         create(postgres)
+
+
+@pytest.mark.parametrize("name", ["loop.db", "x" * 300], ids=["loop", "too long"])
+def test_an_index_whose_path_the_system_refuses_gets_our_error(library, tmp_path, name):
+    (tmp_path / "loop.db").symlink_to("loop.db")
+    with pytest.raises(IndexerError, match="Can't use the index"):
+        indexer.scan(library, tmp_path / name)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -9,7 +10,7 @@ from platformdirs import user_data_path
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
-from indexer.errors import UsageError
+from indexer.errors import IndexerError, UsageError
 from indexer.records import StrPath
 
 
@@ -28,9 +29,18 @@ def locate(db: StrPath | None) -> Path | URL:
             return url
         place = url.database or ""
     file = Path(os.path.expanduser(place)).absolute()
-    if file.is_dir():
+    if _is_folder(file):
         raise UsageError(f"The index must be a file, such as faces.db, but {file} is a folder.")
     return file
+
+
+def _is_folder(file: Path) -> bool:
+    try:
+        return stat.S_ISDIR(file.stat().st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    except OSError as error:
+        raise IndexerError(f"Can't use the index {file}: {error.strerror}.") from error
 
 
 def _url(text: str) -> URL:
