@@ -245,3 +245,15 @@ def test_a_linked_file_of_an_upgraded_index_leaves_with_its_link(db, library, us
     (library / "shown.jpg").unlink()
     indexer.scan(library)
     assert ("card.jpg" in names()) == was_named
+
+
+def test_a_root_on_another_drive_is_away_when_the_folder_above_is_first_scanned(
+    library, usb, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(drives, "_volume_id", lambda *_: str((library / "navy").exists()))
+    indexer.scan(library / "navy")
+    library.rename(tmp_path / "first")
+    library.mkdir()
+    indexer.scan(usb.rename(library / "cards"))
+    assert (indexer.scan(library).missing, indexer.prune().photos) == (0, 0)
+    assert names() == ["card.jpg", "hopper.png"]

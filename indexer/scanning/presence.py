@@ -111,7 +111,13 @@ class Presence:
 
     def displaced_files(self, root: Root) -> Iterator[KnownFile]:
         """The root's files, if another drive is now in the place of theirs."""
-        return self._files_on(root) if self._of_folder(root.path) == _displaced(root) else iter(())
+        drive = self._drive_root(root.path) or root
+        if drive == root:
+            is_displaced = self._of_folder(root.path) == _displaced(root)
+        else:  # it was scanned before the root that holds it, perhaps on another drive
+            now = self._drives.as_it_is(drive).volume if self.is_reachable(drive) else None
+            is_displaced = bool(root.volume and now and root.volume != now)
+        return self._files_on(drive, root.path) if is_displaced else iter(())
 
     def is_reachable(self, root: Root) -> bool:
         """Whether a drive with photos is there, be it the same as before or another."""
@@ -184,14 +190,14 @@ class Presence:
         # A drive with another id may be a backup, so there a copy of a photo proves nothing.
         very_file = bool(root.volume and now.volume and root.volume != now.volume)
         has_files = False
-        for file in self._files_on(root):
+        for file in self._files_on(root, root.path):
             if _is_there(file, very_file):
                 return True
             has_files = True
         return not has_files
 
-    def _files_on(self, root: Root) -> Iterator[KnownFile]:
-        for file in self._catalog.under(root.path):
+    def _files_on(self, root: Root, folder: str) -> Iterator[KnownFile]:
+        for file in self._catalog.under(folder):
             own = self._drive_root(os.path.dirname(file.path)) == root
             if own and not (file.missing or file.other_drive):
                 yield file

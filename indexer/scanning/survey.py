@@ -98,8 +98,7 @@ class Survey:
         above = filter(None, map(self._roots.drive_root, covered))
         presence, displaced, updated = self.presence(), list[int](), []
         for root in {*inside, *above}:
-            if self._roots.drive_root(root.path) == root:
-                displaced += (file.id for file in presence.displaced_files(root))
+            displaced += (file.id for file in presence.displaced_files(root))
             if os.path.isdir(root.path) and (
                 presence.is_reachable(root) or presence.is_forced(root.path)
             ):
