@@ -148,6 +148,7 @@ class Link:
     path: str
     target: str
     removed: bool = False  # it is gone, or leads elsewhere now
+    other_drive: bool = False  # another has since taken its drive's place
 
 
 @dataclass(frozen=True)

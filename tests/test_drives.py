@@ -257,3 +257,26 @@ def test_a_root_on_another_drive_is_away_when_the_folder_above_is_first_scanned(
     indexer.scan(usb.rename(library / "cards"))
     assert (indexer.scan(library).missing, indexer.prune().photos) == (0, 0)
     assert names() == ["card.jpg", "hopper.png"]
+
+
+@on_both_databases
+@pytest.mark.parametrize("has_photos", [True, False])
+def test_a_link_on_a_drive_whose_place_another_takes_is_away(
+    library, usb, tmp_path, monkeypatch, has_photos
+):
+    (drive := tmp_path / "drive").mkdir()
+    (drive / "ext").symlink_to(usb)
+    if has_photos:
+        (drive / "own.jpg").write_text("not a photo")
+    monkeypatch.setattr(drives, "_volume_id", lambda *_: str((drive / "navy").exists()))
+    indexer.scan(drive)
+    first = drive.rename(tmp_path / "first")
+    library.rename(drive)
+    for _ in range(2):
+        assert (indexer.scan(drive).missing, indexer.prune().photos) == (0, 0)
+    drive.rename(library)
+    first.rename(drive)
+    indexer.scan(drive)
+    (drive / "ext").unlink()
+    (drive / "new.jpg").write_text("so that the drive is not empty")
+    assert indexer.prune().paths == [usb / "card.jpg"]

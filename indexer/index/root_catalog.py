@@ -34,7 +34,7 @@ class RootCatalog:
 
     def links(self) -> list[Link]:
         return [
-            Link(os.fsdecode(row.path), os.fsdecode(row.target), row.removed)
+            Link(os.fsdecode(row.path), os.fsdecode(row.target), row.removed, row.other_drive)
             for row in self._database.fetch(select(links))
         ]
 
@@ -54,7 +54,7 @@ class RootCatalog:
                 connection.execute(insert(roots), row)
             for link in changed_links:
                 start, end = inside_range(link.target)
-                row = {"inside_from": start, "inside_to": end, "removed": link.removed}
+                row = asdict(link) | {"inside_from": start, "inside_to": end}
                 _delete_link(connection, link)
                 connection.execute(insert(links), row | _key(link))
             for some in batches(displaced):

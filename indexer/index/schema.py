@@ -143,6 +143,7 @@ links = Table(
     Column("inside_from", LargeBinary, nullable=False),
     Column("inside_to", LargeBinary, nullable=False),
     Column("removed", Boolean, nullable=False),
+    Column("other_drive", Boolean, nullable=False),
 )
 
 unreachable = Table(

@@ -103,21 +103,37 @@ class Presence:
         """The link, marked as removed if it is gone or leads elsewhere now."""
         if not os.path.islink(link.path):
             folder = os.path.dirname(link.path)
-            is_away = self._of_folder(folder).away or not _can_be_looked_up(link.path)
+            is_away = (
+                link.other_drive or self._of_folder(folder).away or not _can_be_looked_up(link.path)
+            )
             return replace(link, removed=link.removed or self.is_forced(link.path) or not is_away)
         if not os.path.exists(link.path):  # where it leads can't be told until that drive is back
             return link
         return replace(link, removed=self._speller.real_path(link.path) != link.target)
 
-    def displaced_files(self, root: Root) -> Iterator[KnownFile]:
-        """The root's files, if another drive is now in the place of theirs."""
+    def is_displaced(self, root: Root) -> bool:
+        """Whether another drive is now in the place of the one that the root was scanned on."""
         drive = self._drive_root(root.path) or root
         if drive == root:
-            is_displaced = self._of_folder(root.path) == _displaced(root)
-        else:  # it was scanned before the root that holds it, perhaps on another drive
-            now = self._drives.as_it_is(drive).volume if self.is_reachable(drive) else None
-            is_displaced = bool(root.volume and now and root.volume != now)
-        return self._files_on(drive, root.path) if is_displaced else iter(())
+            return self._of_folder(root.path) == _displaced(root)
+        # It was scanned before the root that holds it, perhaps on another drive.
+        now = self._drives.as_it_is(drive).volume if self.is_reachable(drive) else None
+        return bool(root.volume and now and root.volume != now)
+
+    def files_of(self, root: Root) -> Iterator[KnownFile]:
+        """The files under the root that were on its drive when that was last seen."""
+        for file in self._catalog.under(root.path):
+            if self._is_on_drive_of(root, file.path) and not (file.missing or file.other_drive):
+                yield file
+
+    def absent_links_of(self, root: Root) -> Iterator[Link]:
+        for link in self._roots.links:
+            own = is_under(link.path, {root.path}) and self._is_on_drive_of(root, link.path)
+            if own and not (link.removed or os.path.islink(link.path)):
+                yield link
+
+    def _is_on_drive_of(self, root: Root, path: str) -> bool:
+        return self._drive_root(os.path.dirname(path)) == self._drive_root(root.path)
 
     def is_reachable(self, root: Root) -> bool:
         """Whether a drive with photos is there, be it the same as before or another."""
@@ -190,17 +206,11 @@ class Presence:
         # A drive with another id may be a backup, so there a copy of a photo proves nothing.
         very_file = bool(root.volume and now.volume and root.volume != now.volume)
         has_files = False
-        for file in self._files_on(root, root.path):
+        for file in self.files_of(root):
             if _is_there(file, very_file):
                 return True
             has_files = True
-        return not has_files
-
-    def _files_on(self, root: Root, folder: str) -> Iterator[KnownFile]:
-        for file in self._catalog.under(folder):
-            own = self._drive_root(os.path.dirname(file.path)) == root
-            if own and not (file.missing or file.other_drive):
-                yield file
+        return not (has_files or very_file)
 
 
 def _can_be_looked_up(path: str) -> bool:

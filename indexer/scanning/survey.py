@@ -98,7 +98,10 @@ class Survey:
         above = filter(None, map(self._roots.drive_root, covered))
         presence, displaced, updated = self.presence(), list[int](), []
         for root in {*inside, *above}:
-            displaced += (file.id for file in presence.displaced_files(root))
+            if presence.is_displaced(root):
+                displaced += (file.id for file in presence.files_of(root))
+                for link in presence.absent_links_of(root):
+                    self._roots.put_link(replace(link, other_drive=True))
             if os.path.isdir(root.path) and (
                 presence.is_reachable(root) or presence.is_forced(root.path)
             ):

@@ -99,7 +99,7 @@ def _create_tables() -> None:
     op.create_table(
         "links",
         *_required(sa.LargeBinary, "path", "target", "inside_from", "inside_to"),
-        *_required(sa.Boolean, "removed"),
+        *_required(sa.Boolean, "removed", "other_drive"),
     )
     assumed = sa.Column("assumed_named", sa.Boolean, nullable=False, server_default=sa.true())
     for column in (*_added("roots"), assumed):
