@@ -247,3 +247,9 @@ def test_after_any_changes_the_index_is_as_a_first_scan_would_make_it(tmp_path, 
         indexer.scan(work / "photos", work / "old.db", workers=1)
     indexer.scan(work / "photos", work / "new.db", workers=1)
     assert rows(work / "old.db") == rows(work / "new.db")
+
+
+def test_the_command_fails_for_a_folder_inside_a_root_that_is_away(cli, library):
+    indexer.scan([library, library / "navy"])
+    library.rename(library.with_name("unplugged"))
+    cli("scan", library / "navy", status=1)

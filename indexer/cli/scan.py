@@ -14,7 +14,7 @@ from indexer.cli.options import Db, MinFace, Models, ShapeFile, Workers
 from indexer.cli.prune import report_away
 from indexer.cli.terminal import counted, say
 from indexer.fields import option_name
-from indexer.paths import Speller
+from indexer.paths import Speller, is_under
 from indexer.records import ScanOptions
 from indexer.scanning.summary import Summary
 
@@ -77,7 +77,7 @@ def scan(
     _report(summary)
     # A job that was told to scan a drive, and could not, has failed.
     unreached = {str(folder.path) for folder in summary.away if folder.retryable}
-    if unreached and unreached & {*map(Speller().real_path, paths)}:
+    if unreached and any(is_under(path, unreached) for path in map(Speller().real_path, paths)):
         sys.exit(1)
 
 
