@@ -6,7 +6,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from helpers import names, on_both_databases, problems, rows, take_away
+from helpers import names, on_both_databases, problems, rows, sql, take_away
 
 import indexer
 from indexer.scanning import drives
@@ -166,3 +166,117 @@ def test_a_path_gets_the_disks_spelling(library, monkeypatch, typed):
     monkeypatch.setattr(os.path, "lexists", finds_any_spelling)
     assert indexer.scan(folder.with_name(typed)).skipped == 4
     assert names() == names(under=folder.with_name(typed)) == BOTH
+
+
+def test_a_link_in_a_folder_that_cannot_be_read_keeps_its_photos(library, usb, monkeypatch):
+    def deny(path, **options):
+        if Path(path).parent == library / "navy":
+            raise PermissionError(13, "Permission denied")
+        return lstat(path, **options)
+
+    (library / "navy" / "ext").symlink_to(usb)
+    indexer.scan(library)
+    take_away("unreadable", library / "navy", monkeypatch)
+    lstat = os.lstat
+    monkeypatch.setattr(os, "lstat", deny)
+    assert (indexer.prune().photos, indexer.scan(library).missing) == (0, 0)
+    assert names(under=library) == [*BOTH, "card.jpg"]
+
+
+@pytest.mark.parametrize("linked", ["usb", "usb/card.jpg"])
+def test_a_drive_that_only_a_link_leads_into_is_away_when_unmounted(
+    library, usb, with_mounts, linked
+):
+    lines = with_mounts(f"""
+    mkdir photos/.nas && mount -t tmpfs none photos/.nas && mv usb photos/.nas
+    ln -s .nas/{linked} photos/linked.jpg
+    indexer scan photos >/dev/null
+    umount photos/.nas
+    indexer prune
+    """)
+    assert ("drive may be away" in lines[0], "card.jpg" in names()) == (True, True)
+
+
+def test_photos_that_a_new_mount_hides_are_away(library, with_mounts):
+    indexer.scan(library)
+    lines = with_mounts("mount -t tmpfs none photos/navy && indexer prune")
+    assert ("drive may be away" in lines[0], names()) == (True, BOTH)
+
+
+@pytest.mark.parametrize("link_stays", [True, False])
+def test_force_does_not_follow_a_link_into_another_root(library, usb, link_stays):
+    (library / "ext").symlink_to(usb)
+    indexer.scan([library, usb])
+    if not link_stays:
+        (library / "ext").unlink()
+        indexer.scan(library)
+    usb.rename(usb.with_name("unplugged"))
+    summary = indexer.scan(library, force=True)
+    assert (summary.missing, len(summary.away)) == (0, link_stays)
+    shutil.rmtree(library)
+    assert (indexer.prune(paths=library, force=True).photos, names()) == (4, ["card.jpg"])
+
+
+def test_force_follows_a_link_to_a_drive_that_is_no_root_of_its_own(library, usb):
+    (library / "ext").symlink_to(usb)
+    indexer.scan(library)
+    shutil.rmtree(usb)
+    assert indexer.prune(paths=library, force=True).paths == [usb / "card.jpg"]
+
+
+@pytest.mark.parametrize("stored", [".git/annex/card.jpg", "@eaDir/card.jpg", ".card.jpg", "blob"])
+def test_a_photo_in_the_root_that_only_a_link_shows_leaves_with_it(library, usb, stored):
+    (file := library / stored).parent.mkdir(parents=True, exist_ok=True)
+    (library / "shown.jpg").symlink_to((usb / "card.jpg").rename(file))
+    indexer.scan(library)
+    assert (indexer.prune().photos, len(rows())) == (0, 3)
+    (library / "shown.jpg").unlink()
+    assert (indexer.scan(library).missing, indexer.prune().paths, names()) == (1, [file], BOTH)
+
+
+@pytest.mark.parametrize("was_named", [False, True])
+def test_a_linked_file_of_an_upgraded_index_leaves_with_its_link(db, library, usb, was_named):
+    (library / "shown.jpg").symlink_to(usb / "card.jpg")
+    shutil.copy(library / "coffee.JPG", usb)
+    indexer.scan([library, usb] if was_named else library)
+    sql(db, "DELETE FROM links")  # as the migration leaves them
+    sql(db, "UPDATE roots SET options = '{}', assumed_named = true")
+    indexer.scan(library)
+    (library / "shown.jpg").unlink()
+    indexer.scan(library)
+    assert ("card.jpg" in names()) == was_named
+
+
+def test_a_root_on_another_drive_is_away_when_the_folder_above_is_first_scanned(
+    library, usb, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(drives, "_volume_id", lambda *_: str((library / "navy").exists()))
+    indexer.scan(library / "navy")
+    library.rename(tmp_path / "first")
+    library.mkdir()
+    indexer.scan(usb.rename(library / "cards"))
+    assert (indexer.scan(library).missing, indexer.prune().photos) == (0, 0)
+    assert names() == ["card.jpg", "hopper.png"]
+
+
+@on_both_databases
+@pytest.mark.parametrize("has_photos", [True, False])
+def test_a_link_on_a_drive_whose_place_another_takes_is_away(
+    library, usb, tmp_path, monkeypatch, has_photos
+):
+    (drive := tmp_path / "drive").mkdir()
+    (drive / "ext").symlink_to(usb)
+    if has_photos:
+        (drive / "own.jpg").write_text("not a photo")
+    monkeypatch.setattr(drives, "_volume_id", lambda *_: str((drive / "navy").exists()))
+    indexer.scan(drive)
+    first = drive.rename(tmp_path / "first")
+    library.rename(drive)
+    for _ in range(2):
+        assert (indexer.scan(drive).missing, indexer.prune().photos) == (0, 0)
+    drive.rename(library)
+    first.rename(drive)
+    indexer.scan(drive)
+    (drive / "ext").unlink()
+    (drive / "new.jpg").write_text("so that the drive is not empty")
+    assert indexer.prune().paths == [usb / "card.jpg"]

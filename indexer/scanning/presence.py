@@ -1,5 +1,6 @@
 """Decides what has become of an indexed photo: it is present, gone, away or moved."""
 
+import errno
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from pathlib import Path
 from indexer.errors import UnreadablePhotoError
 from indexer.index.file_catalog import FileCatalog, KnownFile
 from indexer.media.source import read_spots, spot_digest_of
-from indexer.paths import Speller, path_and_parents
+from indexer.paths import Speller, is_under, path_and_parents
 from indexer.records import Link, Problem, Root
 from indexer.scanning.drives import Drives
 from indexer.scanning.own_output import skipped_exports
@@ -39,19 +40,31 @@ PRESENT, GONE, MOVED = Finding(State.PRESENT), Finding(State.GONE), Finding(Stat
 
 
 class Presence:
-    """Looks for photos on the disk. It remembers what it sees, so remake it when roots change."""
+    """Looks for photos on the disk. It remembers what it sees, so remake it when roots change.
 
-    def __init__(self, roots: Roots, catalog: FileCatalog, drives: Drives) -> None:
+    `forced` holds the paths that were given with `force`.
+    """
+
+    def __init__(
+        self, roots: Roots, catalog: FileCatalog, drives: Drives, forced: set[str]
+    ) -> None:
         self._roots, self._catalog, self._drives = roots, catalog, drives
+        self._forced, self._forced_by_links = forced, roots.reach(forced)
         self._speller = Speller()
         self._folders: dict[str, Finding] = {}
         self._drive_root = cache(roots.drive_root)
         self._listing = lru_cache(maxsize=256)(self._list)
         self._lives_elsewhere = cache(self._has_present_copy)
 
+    def is_forced(self, path: str) -> bool:
+        """Whether `force` applies. It follows links, but not into a root that was named."""
+        return is_under(path, self._forced) or (
+            is_under(path, self._forced_by_links) and not is_under(path, self._roots.named)
+        )
+
     def of_file(self, path: str, other_drive: bool = False) -> Finding:
         """A file is present if it is listed by that very name: in that case, and not as a link."""
-        if self._roots.is_unlinked(path):
+        if self._roots.is_unlinked(path, is_file=True):
             return GONE
         folder, name = os.path.split(path)
         found = self._of_folder(folder)
@@ -86,18 +99,41 @@ class Presence:
         found = self._of_folder(path)
         return self.of_file(path) if found is GONE or self._roots.is_unlinked(path) else found
 
-    def of_link(self, link: Link, force: bool) -> Link:
+    def of_link(self, link: Link) -> Link:
         """The link, marked as removed if it is gone or leads elsewhere now."""
         if not os.path.islink(link.path):
-            folder = self._of_folder(os.path.dirname(link.path))
-            return replace(link, removed=link.removed or force or not folder.away)
+            folder = os.path.dirname(link.path)
+            is_away = (
+                link.other_drive or self._of_folder(folder).away or not _can_be_looked_up(link.path)
+            )
+            return replace(link, removed=link.removed or self.is_forced(link.path) or not is_away)
         if not os.path.exists(link.path):  # where it leads can't be told until that drive is back
             return link
         return replace(link, removed=self._speller.real_path(link.path) != link.target)
 
-    def displaced_files(self, root: Root) -> Iterator[KnownFile]:
-        """The root's files, if another drive is now in the place of theirs."""
-        return self._files_on(root) if self._of_folder(root.path) == _displaced(root) else iter(())
+    def is_displaced(self, root: Root) -> bool:
+        """Whether another drive is now in the place of the one that the root was scanned on."""
+        drive = self._drive_root(root.path) or root
+        if drive == root:
+            return self._of_folder(root.path) == _displaced(root)
+        # It was scanned before the root that holds it, perhaps on another drive.
+        now = self._drives.as_it_is(drive).volume if self.is_reachable(drive) else None
+        return bool(root.volume and now and root.volume != now)
+
+    def files_of(self, root: Root) -> Iterator[KnownFile]:
+        """The files under the root that were on its drive when that was last seen."""
+        for file in self._catalog.under(root.path):
+            if self._is_on_drive_of(root, file.path) and not (file.missing or file.other_drive):
+                yield file
+
+    def absent_links_of(self, root: Root) -> Iterator[Link]:
+        for link in self._roots.links:
+            own = is_under(link.path, {root.path}) and self._is_on_drive_of(root, link.path)
+            if own and not (link.removed or os.path.islink(link.path)):
+                yield link
+
+    def _is_on_drive_of(self, root: Root, path: str) -> bool:
+        return self._drive_root(os.path.dirname(path)) == self._drive_root(root.path)
 
     def is_reachable(self, root: Root) -> bool:
         """Whether a drive with photos is there, be it the same as before or another."""
@@ -170,17 +206,20 @@ class Presence:
         # A drive with another id may be a backup, so there a copy of a photo proves nothing.
         very_file = bool(root.volume and now.volume and root.volume != now.volume)
         has_files = False
-        for file in self._files_on(root):
+        for file in self.files_of(root):
             if _is_there(file, very_file):
                 return True
             has_files = True
-        return not has_files
+        return not (has_files or very_file)
 
-    def _files_on(self, root: Root) -> Iterator[KnownFile]:
-        for file in self._catalog.under(root.path):
-            own = self._drive_root(os.path.dirname(file.path)) == root
-            if own and not (file.missing or file.other_drive):
-                yield file
+
+def _can_be_looked_up(path: str) -> bool:
+    """Whether the system will say if anything is at the path."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+    return True
 
 
 def _is_there(file: KnownFile, very_file: bool) -> bool:

@@ -2,13 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
 from indexer.index.root_catalog import RootCatalog
 from indexer.paths import is_under, path_and_parents
 from indexer.records import Link, Root, ScanOptions
+from indexer.scanning.names import is_listed_as_photo, is_skipped
 from indexer.scanning.options import combined, normal
 
 
@@ -44,14 +45,19 @@ class Roots:
         if self._links_to[link.target].get(link.path) != link:
             self._links_to[link.target][link.path] = link
             self._folder_owner.cache_clear()
-        # A root that was only assumed to be named, and that has the options of the link's own
-        # root, was made for this link.
-        target = self.by_path.get(link.target)
-        if target and target.assumed_named and not link.removed:
+        self.give_to_link(link.target, link)
+
+    def give_to_link(self, folder: str, link: Link) -> None:
+        """Take a root that is only assumed to be named for one that was made for this link.
+
+        It must have the options of the link's own root.
+        """
+        root = self.by_path.get(folder)
+        if root and root.assumed_named and not link.removed:
             above = self._stored.get(self.owner(link.path) or "")
-            alike = above and normal(above.options) == normal(self._stored[target.path].options)
-            if alike and not is_under(link.path, {target.path}):
-                self.put(replace(target, options=None, assumed_named=False))
+            alike = above and normal(above.options) == normal(self._stored[folder].options)
+            if alike and not is_under(link.path, {folder}):
+                self.put(replace(root, options=None, assumed_named=False))
 
     def name(self, places: list[str], given: ScanOptions, defaults: bool) -> None:
         """Make roots of a scan's paths, and apply its options to every root at or under them."""
@@ -73,10 +79,13 @@ class Roots:
             return self._find_owner(path)
         return self._folder_owner(os.path.dirname(path))
 
-    def _find_owner(self, path: str) -> str | None:
+    def _find_owner(
+        self, path: str, holders: Callable[[str], Iterable[str]] = path_and_parents
+    ) -> str | None:
+        """`holders` gives a path, and the folders that count as holding it."""
         ways, tried = [path], {path}
         for way in ways:  # it grows, by each link that leads there
-            above = list(path_and_parents(way))
+            above = list(holders(way))
             if owner := next((folder for folder in above if folder in self.named), None):
                 return owner
             links = (link for up in above for link in self._links_to.get(up, {}).values())
@@ -88,17 +97,22 @@ class Roots:
         owner = self.owner(path)
         return normal(self.by_path[owner].options if owner else None)
 
-    def is_unlinked(self, path: str) -> bool:
-        """Whether the path was reached only through links, and is no longer."""
-        return (
-            bool(self._links_to)
-            and self.owner(path) is None
-            and any(up in self._links_to for up in path_and_parents(path))
+    def is_unlinked(self, path: str, is_file: bool = False) -> bool:
+        """Whether a link once led to the path, and no walk of a named root now reaches it."""
+        if not self._links_to or self._links_to.keys().isdisjoint(path_and_parents(path)):
+            return False
+        only_itself = is_file and not is_listed_as_photo(path)
+        return not self._find_owner(
+            path, lambda way: [way] if only_itself and way == path else _walked_from(way)
         )
 
     def reach(self, places: Iterable[str]) -> set[str]:
-        """The places, and wherever their links lead or once led, less any that another holds."""
-        reached, links = set(places), self.links
+        """The places and wherever their links lead, less any that another holds.
+
+        A link that was removed still counts, if nothing else leads where it did.
+        """
+        reached = set(places)
+        links = [k for k in self.links if not k.removed or self.is_unlinked(k.target)]
         while more := {k.target for k in links if is_under(k.path, reached)} - reached:
             reached |= more
         return {
@@ -121,3 +135,11 @@ class Roots:
             if not found or root.options or root.path == root.mount:
                 found = root
         return found
+
+
+def _walked_from(path: str) -> Iterator[str]:
+    """The path, then each folder whose walk comes to it, from the nearest."""
+    for up in path_and_parents(path):
+        yield up
+        if is_skipped(up):
+            return

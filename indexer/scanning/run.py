@@ -74,8 +74,8 @@ def scan(
         to_read = [work for work in changes.work.values() if len(work)]
         _load_models(to_read)
 
-        survey = Survey(roots, catalog, RootCatalog(database))
-        covered = survey.record(walk, places, force)
+        survey = Survey(roots, catalog, RootCatalog(database), places if force else ())
+        covered = survey.record(walk, places)
         # Files that were named or linked to, and are there, need no second look.
         seen = {place for place in {*places, *walk.targets} if os.path.isfile(place)}
         unseen = (f for place in covered - seen for f in catalog.under(place, changes.seen_ids))
@@ -90,7 +90,7 @@ def scan(
                 Ingest(
                     pool, work, catalog, writer, summary, roots.named, missing.mark_moved, progress
                 ).run(walk.photos)
-        summary.away = missing.mark_gone(force)
+        summary.away = missing.mark_gone()
         summary.missing = len(missing.marked)
         writer.flush()
         _group_look_alikes(LookAlikeCatalog(database), progress)
