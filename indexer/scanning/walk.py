@@ -60,9 +60,8 @@ class Walk:
             if not listed or path in self.exports:
                 self.exports.discard(path)
                 with suppress(FileNotFoundError):
-                    yield from self._file(
-                        path, os.stat(path), sidecars_in(folder).of(os.path.basename(path))
-                    )
+                    folder, name = os.path.split(path)
+                    yield from self._file(path, os.stat(path), sidecars_in(folder).of(name))
 
     def _folder(self, path: str) -> Iterator[PhotoFile]:
         try:
