@@ -9,14 +9,18 @@ import pytest
 from scipy.io import savemat
 
 import indexer
+from indexer.pose.convention import to_rotation
 from indexer.shape_fit.model_files import read_shape_model
 from indexer.shipped import shipped
 
+DENSE = read_shape_model(shipped("models") / "shape.npz").dense(30, 0)
 OURS = read_shape_model(shipped("models") / "shape.npz").cut(30)
 POINTS = [(203, 101), (247, 104), (228, 127), (202, 140), (245, 143)]
-VERTICES = {2088: 0, 5959: 0, 10603: 1, 14472: 1, 8319: 2, 5006: 3, 11714: 4}
+# The two of the 68 landmarks that each vertex lies midway between. The first two are the pupils.
+VERTICES = {1: [36, 39], 2: [42, 45], 8319: [30, 30], 5006: [48, 48], 11714: [54, 54]}
+VERTICES |= {2088: [36, 36], 5959: [39, 39], 10603: [42, 42], 14472: [45, 45]}
 OTHERS = {"center.nose.tip": 8319, "right.lips.corner": 5006, "left.lips.corner": 11714}
-PUPILS = {"right.eye.pupil.center": 2088, "left.eye.pupil.center": 10603}
+PUPILS = {"right.eye.pupil.center": 1, "left.eye.pupil.center": 2}
 CORNERS = {"right.eye.corner_outer": 2088, "right.eye.corner_inner": 5959}
 CORNERS |= {"left.eye.corner_inner": 10603, "left.eye.corner_outer": 14472}
 
@@ -25,8 +29,8 @@ def mesh(per_metre):
     """The mean, the orthonormal-style basis and the deviations, with y up and z forward."""
     mean, basis = np.zeros((53490, 3)), np.zeros((53490, 3, 30))
     for vertex, point in VERTICES.items():
-        mean[vertex] = (OURS.mean[point] * (1, -1, -1) + (0, 0, 0.13)) * per_metre
-        basis[vertex] = (OURS.components[:, point] * (1, -1, -1) * per_metre).T
+        mean[vertex] = (DENSE.mean[point].mean(axis=0) * (1, -1, -1) + (0, 0, 0.13)) * per_metre
+        basis[vertex] = (DENSE.components[:, point].mean(axis=1) * (1, -1, -1) * per_metre).T
     deviations = np.linspace(900, 30, 30)
     return mean.astype("f4"), (basis.reshape(-1, 30) / deviations).astype("f4"), deviations
 
@@ -58,10 +62,15 @@ def write_h5(file, names=PUPILS | OTHERS, without=None, wrap=lambda text: np.arr
 def test_each_layout_gives_the_shape_that_it_holds(tmp_path, name, write):
     write(file := tmp_path / name)
     model = read_shape_model(file)
-    assert model.mean == pytest.approx(OURS.mean, abs=1e-7)
-    assert model.components == pytest.approx(OURS.components, abs=1e-7)
+    assert model.cut(30).mean == pytest.approx(OURS.mean, abs=1e-7)
+    assert model.cut(30).components == pytest.approx(OURS.components, abs=1e-7)
     theirs, ours = (indexer.pose_from_points(POINTS, shape_model=f) for f in (file, None))
     assert theirs.yaw == pytest.approx(ours.yaw, abs=0.05)
+    # Of 68 points, it takes those that it has.
+    assert len(model.dense(0, 0).mean) == (5 if name == "model2017.h5" else 7)
+    turned = DENSE.mean @ to_rotation(np.array([30, 10, 0])).T
+    pose = indexer.pose_from_points(900 * turned[:, :2] / (turned[:, 2:] + 1), shape_model=file)
+    assert (pose.yaw, pose.pitch) == pytest.approx((30, 10), abs=1.5)
 
 
 @pytest.mark.parametrize(

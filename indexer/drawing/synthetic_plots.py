@@ -15,11 +15,11 @@ ANGLES = ("yaw", "pitch")
 
 
 def draw_experiments(experiments: list[Experiment]) -> Image.Image:
-    """The first one's errors over the poses, and then a plot for each."""
+    """The errors of the paper's first experiment over the poses, and then a plot for each."""
     figure = Figure((16, 8), layout="constrained")
     cells = iter(np.ravel(figure.subplots(2, 4)))
     for angle in ANGLES:
-        _over_poses(next(cells), next(iter(experiments[0].rows.values())), angle)
+        _over_poses(next(cells), next(iter(experiments[1].rows.values())), angle)
     for experiment, axes in zip(experiments, cells, strict=True):
         _means(axes, experiment)
     return rendered(figure)
@@ -41,12 +41,17 @@ def _over_poses(axes: Axes, misses: Misses, angle: str) -> None:
 
 def _means(axes: Axes, experiment: Experiment) -> None:
     names = list(experiment.rows)
-    for n, angle in enumerate(ANGLES):
+    for n, angle in enumerate(experiment.measures):
         means = [misses.errors()[angle].mean for misses in experiment.rows.values()]
         if experiment.axis:
             axes.plot([*map(float, names)], means, marker="o", label=angle)
         else:
-            axes.bar(np.arange(len(names)) + 0.4 * n - 0.2, means, 0.4, label=angle)
+            axes.bar(
+                np.arange(len(names)) + 0.4 * n - 0.2 * (len(experiment.measures) - 1),
+                means,
+                0.4,
+                label=angle,
+            )
             axes.set_xticks(range(len(names)), [fill(name, 16) for name in names], fontsize=8)
     axes.margins(y=0.25)
     axes.set(xlabel=experiment.axis or "", ylabel="mean error, in degrees", ylim=(0, None))

@@ -1,4 +1,4 @@
-"""The swarm paper's experiments, on faces of the shape model itself."""
+"""The shape fit's errors on faces of the model itself: the swarm paper's experiments, and ours."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,22 +6,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from indexer.evaluation.measures import Report
-from indexer.evaluation.synthetic_faces import Misses, Shots, photograph
+from indexer.evaluation.synthetic_faces import FOCAL_PIXELS, Misses, Shots, photograph, snapshots
+from indexer.shape_fit.camera import DISTANCE
 from indexer.shape_fit.fit import WIDE, Fitter, Prior
-from indexer.shape_fit.from_points import NOISE
+from indexer.shape_fit.from_points import NOISE, PointsFitter
+from indexer.shape_fit.landmarks import COUNT, FIFTEEN, FIVE
 from indexer.shape_fit.shape import DEFAULT_COMPONENTS, ShapeModel
 from indexer.shape_fit.swarm import Swarm
 
 NOTE = """\
-Random faces of the shape model, at every 10° of yaw and pitch, with no roll unless a row says so.
-Angles are in the paper's order. Yaw is undefined at a pitch of ±90°, so those poses are left out of
-the yaw error. Except through pose_from_points, the pose prior holds the roll at zero."""
+Random faces of the shape model. The first table is of pose_from_points, which is told nothing, and
+gives the angle between the true and the fitted rotation. The rest follow the paper: every 10° of
+yaw and pitch, in its order of angles, with the roll held at zero. Yaw is undefined at a pitch of
+±90°, so those poses are left out of the yaw error."""
 
 FACES = 20
 CURVE_STRIDE = 3  # a curve takes every third shot
-EXACT = 0.002  # the noise that the fit assumes of exact points
-EXACT_ALONE = 0.01  # the same for the swarm alone, which can't follow so narrow a valley
-FACE_PIXELS = 50  # the points' usual distance from the nose tip
+EXACT = 0.00008  # metres: the noise that the fit assumes of exact points
+EXACT_ALONE = 0.0004  # the same for the swarm alone, which can't follow so narrow a valley
+SNAPSHOTS = 100  # photos in the table of pose_from_points, for each face in the paper's
 LONG = Swarm(particles=100, steps=250)  # for the swarm alone
 FIXED_INERTIA = 0.729  # the usual one
 
@@ -31,11 +34,12 @@ class Experiment:
     title: str
     axis: str | None  # what its rows vary, if that is a number
     rows: dict[str, Misses]
+    measures: tuple[str, ...] = ("yaw", "pitch")
 
     def report(self) -> Report:
         return {
             f"{angle}: {name} {self.axis or ''}".rstrip(): misses.errors()[angle]
-            for angle in ("yaw", "pitch")
+            for angle in self.measures
             for name, misses in self.rows.items()
         }
 
@@ -48,35 +52,36 @@ def fit_level(fitter: Fitter, shots: Shots, stride: int = 1, noise: float = EXAC
     return shots.misses(fitter.fit(shots.points_xy, noise, prior).rotations)
 
 
-def fit_free(fitter: Fitter, shots: Shots) -> Misses:
-    """As `pose_from_points` does."""
-    return shots.misses(fitter.fit(shots.points_xy[:, :5], NOISE).rotations)
+def from_points(model: ShapeModel, count: int) -> Experiment:
+    fitter, rows = PointsFitter(model), {}
+    subsets = {"5 points": [*range(len(FIVE))]}
+    if len(dense := model.dense(0, 0).pairs) == COUNT:
+        subsets["68 points"] = [*map(model.pairs.index, dense)]
+    for roll, any_roll in (("rolled as real heads are", False), ("at any roll", True)):
+        shots = snapshots(model, count, any_roll)
+        for name, points in subsets.items():
+            rows[f"{name}, {roll}"] = shots.misses(fitter.fit(shots.points_xy[:, points]).rotations)
+    title = f"pose_from_points, on {count} faces of every component and expression"
+    return Experiment(title, None, rows, ("rotation",))
 
 
 def run_experiments(model: ShapeModel, faces: int = FACES) -> Iterator[Experiment]:
+    yield from_points(model, SNAPSHOTS * faces)
+
+    model = model.cut(len(model.components), len(FIFTEEN))
     usual, most = model.cut(DEFAULT_COMPONENTS, len(model.mean)), len(model.components)
     fitter = Fitter(model.cut(DEFAULT_COMPONENTS))
-    alone = replace(fitter, swarm=LONG, descends=False)
+    alone = replace(fitter, swarm=LONG, descents=0)
     own, any_shape = photograph(usual, faces), photograph(model, faces)
 
     rows = {
         "the whole fit": fit_level(fitter, own),
         "the swarm alone": fit_level(alone, own, noise=EXACT_ALONE),
-        "through pose_from_points": fit_free(fitter, own),
         f"the whole fit, on {15 * faces} faces": fit_level(
             fitter, photograph(usual, 15 * faces), 7
         ),
     }
     yield Experiment(f"361 poses, {faces} faces of {len(usual.components)} components", None, rows)
-
-    # What the fit's components can't make of these faces is noise to it.
-    within_80 = photograph(model, faces, 80)
-    rows = {
-        "through pose_from_points": fit_free(fitter, within_80),
-        "the same, rolled by up to 45°": fit_free(fitter, photograph(model, faces, 80, 45)),
-        "the whole fit": fit_level(fitter, within_80, noise=NOISE),
-    }
-    yield Experiment(f"Within 80°, faces of {most} components", None, rows)
 
     counts = [n for n in (0, 5, 10, 15, 25, 50, 100, 150) if n < most] + [most]
     rows = {str(n): fit_level(Fitter(model.cut(n)), any_shape, CURVE_STRIDE, NOISE) for n in counts}
@@ -89,7 +94,10 @@ def run_experiments(model: ShapeModel, faces: int = FACES) -> Iterator[Experimen
 
     rows = {}
     for pixels in (0, 0.25, 0.5, 1, 2, 4):
-        noisy, assumed = photograph(usual, faces, noise=pixels), EXACT + pixels / FACE_PIXELS
+        noisy, assumed = (
+            photograph(usual, faces, noise=pixels),
+            EXACT + pixels * DISTANCE / FOCAL_PIXELS,
+        )
         rows[f"{pixels:g}"] = fit_level(fitter, noisy, CURVE_STRIDE, assumed)
     yield Experiment("Noise in the points, with the eyes 60 px apart", "px", rows)
 

@@ -82,6 +82,13 @@ def twist(rotation: Floats) -> Floats:
     return np.degrees(np.arctan2(sine, cosine))
 
 
+def nearest_rotation(matrix: Floats) -> Floats:
+    """The rotation nearest to a (..., 3, 3) matrix. For a sum of rotations, that is their mean."""
+    u, _, vt = np.linalg.svd(matrix)
+    u[..., 2] *= np.linalg.det(u @ vt)[..., None]
+    return u @ vt
+
+
 def angle_between(a: Floats, b: Floats) -> Floats:
     """The angle, in degrees, of the one turn that takes rotation `a` to rotation `b`."""
     cosine = ((a * b).sum(axis=(-2, -1)) - 1) / 2

@@ -3,8 +3,9 @@
 A particle is one guess at a face: the focal length, the yaw, pitch and roll in radians and in the
 order of `camera_rotation`, and then its shape.
 
-Five points show at most 12 dimensions of shape, however many components there are. A particle
-spans only those, and `weights` gives the least weights of the components that make its shape.
+A particle's shape is in the dimensions that the points show, those that move them most first: five
+points show at most 12, however many modes there are. It may leave out the last ones. `weights`
+gives the smallest weights of the modes that make its shape.
 """
 
 import numpy as np
@@ -22,16 +23,17 @@ class Camera:
     def __init__(self, model: ShapeModel) -> None:
         self.model = model
         self._mean = model.mean.T.reshape(-1, 1)
-        moves = model.components.T.reshape(model.mean.size, len(model.components))
+        moves = model.modes.T.reshape(model.mean.size, len(model.modes))
         u, stretch, vt = np.linalg.svd(moves, full_matrices=False)
         seen = stretch > MIN_STRETCH
         self._basis = u[:, seen] * stretch[seen]
-        self.weights = vt[seen].T  # (components, dimensions), in standard deviations
+        self.weights = vt[seen].T  # (modes, dimensions), in standard deviations
 
     def project(self, particles: Floats) -> Floats:
         """From (faces, numbers, particles) to (faces, 2, points, particles), from the nose tip."""
-        faces, _, count = particles.shape
-        shapes = (self._basis @ particles[:, SHAPE] + self._mean).reshape(faces, 3, -1, count)
+        (faces, _, count), kind, shape = particles.shape, particles.dtype, particles[:, SHAPE]
+        shapes = self._basis[:, : shape.shape[1]].astype(kind) @ shape + self._mean.astype(kind)
+        shapes = shapes.reshape(faces, 3, -1, count)
         x, y, z = shapes.swapaxes(0, 1)
         angles = particles[:, ANGLES, None].swapaxes(0, 1)
         cos_yaw, cos_pitch, cos_roll = np.cos(angles)
@@ -43,9 +45,13 @@ class Camera:
         zoom = particles[:, FOCAL, None] / (z + DISTANCE)
         return np.stack([x * zoom, y * zoom], axis=1)
 
-    def rough_angles(self, points_xy: Floats) -> Floats:
-        """(faces, 3) degrees for (faces, points, 2), in closed form: a mean face, from afar."""
-        centred = self.model.mean - self.model.mean.mean(axis=0)
-        u, _, vt = np.linalg.svd((np.linalg.pinv(centred) @ points_xy).swapaxes(1, 2), False)
+    def rough_angles(self, points_xy: Floats, weights: Floats) -> Floats:
+        """(faces, 3) degrees for (faces, points, 2), in closed form: a mean face, from afar.
+
+        `weights` is (faces, points, 1).
+        """
+        mean = np.column_stack([self.model.mean, np.ones(len(self.model.mean))])
+        linear = (np.linalg.pinv(mean * weights) @ (points_xy * weights))[:, :3]
+        u, _, vt = np.linalg.svd(linear.swapaxes(1, 2), False)
         rows = u @ vt
         return camera_angles(np.concatenate([rows, np.cross(rows[:, :1], rows[:, 1:])], axis=1))

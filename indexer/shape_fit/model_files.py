@@ -8,17 +8,24 @@ import numpy as np
 
 from indexer.arrays import Floats
 from indexer.errors import IndexerError, MissingExtraError, UsageError
+from indexer.shape_fit.landmarks import COUNT, FIVE
 from indexer.shape_fit.shape import ShapeModel
 
 Y_UP = np.array([1, -1, -1])  # from the axes of ICT and Basel: x right, y up, z toward the viewer
-# For each of the five points, the two vertices of the 2009 mesh that it lies midway between.
-VERTICES_2009 = [[2088, 5959], [10603, 14472], [8319, 8319], [5006, 5006], [11714, 11714]]
-# For each, its names in the later files: the first choice, then any other.
-EYE_NAMES = (("pupil.center", "pupil.center"), ("corner_inner", "corner_outer"))
-NAMES_2017 = [
-    *([[f"{side}.eye.{n}" for n in pair] for pair in EYE_NAMES] for side in ("right", "left")),
-    *([[name, name]] for name in ("center.nose.tip", "right.lips.corner", "left.lips.corner")),
-]
+# The 2009 mesh's vertex at each of the 68 landmarks for which one is known.
+VERTICES_2009 = {36: 2088, 39: 5959, 42: 10603, 45: 14472, 30: 8319, 48: 5006, 54: 11714}
+# The later files' names for the same landmarks; and for the eyes' centres, by their two corners.
+NAMES_2017 = {
+    (36, 36): "right.eye.corner_outer",
+    (39, 39): "right.eye.corner_inner",
+    (42, 42): "left.eye.corner_inner",
+    (45, 45): "left.eye.corner_outer",
+    (30, 30): "center.nose.tip",
+    (48, 48): "right.lips.corner",
+    (54, 54): "left.lips.corner",
+    (36, 39): "right.eye.pupil.center",
+    (42, 45): "left.eye.pupil.center",
+}
 
 
 def read_shape_model(file: Path) -> ShapeModel:
@@ -29,7 +36,7 @@ def read_shape_model(file: Path) -> ShapeModel:
             "of 2017 or 2019."
         )
     try:
-        model = readers[file.suffix.lower()](file)
+        model = readers[file.suffix.lower()](file).from_nose()
         _check(model)
     except IndexerError:
         raise
@@ -40,8 +47,10 @@ def read_shape_model(file: Path) -> ShapeModel:
 
 def _ours(file: Path) -> ShapeModel:
     with np.lib.npyio.NpzFile(file.open("rb"), own_fid=True) as stored:
-        _require(stored, ("mean", "components"))
-        return ShapeModel.of(stored["mean"].astype(float), stored["components"].astype(float))
+        names = ("mean", "components", "expressions", "drawn_offsets")
+        _require(stored, (*names, "pairs"))
+        pairs = [(a, b) for a, b in stored["pairs"].tolist()]
+        return ShapeModel(pairs=pairs, **{name: stored[name].astype(float) for name in names})
 
 
 def _basel_2009(file: Path) -> ShapeModel:
@@ -53,7 +62,8 @@ def _basel_2009(file: Path) -> ShapeModel:
     mean, basis, deviations = (stored[name] for name in names)
     if mean.size != 160_470:
         raise ValueError(f"its shapeMU has {mean.size} numbers, and the 2009 model's has 160470")
-    return _at_vertices(mean, basis, deviations, VERTICES_2009, metres=1e-6)
+    vertices = {(n, n): vertex for n, vertex in VERTICES_2009.items()}
+    return _at_vertices(mean, basis, deviations, vertices, metres=1e-6)
 
 
 def _basel_2017(file: Path) -> ShapeModel:
@@ -69,27 +79,37 @@ def _basel_2017(file: Path) -> ShapeModel:
         mean, basis, variances, text = (stored[name][()] for name in names)
     # The JSON is one string, or an array that holds one.
     places = {mark["id"]: mark["coordinates"] for mark in json.loads(np.ravel(text)[0])}
-    vertices = []
-    for choices in NAMES_2017:
-        pair = next((pair for pair in choices if places.keys() >= set(pair)), None)
-        if pair is None:
-            raise ValueError(f"its landmarks lack {choices[0][0]}")
-        gaps = (np.linalg.norm(mean.reshape(-1, 3) - places[name], axis=1) for name in pair)
-        vertices.append([int(gap.argmin()) for gap in gaps])
+    vertices = {
+        pair: int(np.linalg.norm(mean.reshape(-1, 3) - places[name], axis=1).argmin())
+        for pair, name in NAMES_2017.items()
+        if name in places
+    }
     return _at_vertices(mean, basis, np.sqrt(variances), vertices, metres=1e-3)
 
 
 def _at_vertices(
-    mean: Floats, basis: Floats, deviations: Floats, vertices: list[list[int]], metres: float
+    mean: Floats,
+    basis: Floats,
+    deviations: Floats,
+    vertices: dict[tuple[int, int], int],
+    metres: float,
 ) -> ShapeModel:
-    """From a whole mesh, with x, y and z interleaved, and a column of `basis` a component."""
+    """From a whole mesh, with x, y and z interleaved, and a column of `basis` a component.
+
+    `vertices` has the vertex that lies midway between each of some pairs of the 68 landmarks.
+    """
     if basis.shape != (mean.size, deviations.size):
         raise ValueError(f"its basis is {basis.shape}, and not {(mean.size, deviations.size)}")
-    rows = np.array(vertices)[..., None] * 3 + np.arange(3)
-    components = np.moveaxis(basis[rows].mean(axis=1) * deviations.ravel(), -1, 0)
-    return ShapeModel.of(
-        mean.ravel()[rows].mean(axis=1) * Y_UP * metres, components * Y_UP * metres
-    )
+    pairs, ends = FIVE + [pair for pair in vertices if pair not in FIVE], []
+    for a, b in pairs:
+        known = [(a, b)] * 2 if (a, b) in vertices else [(a, a), (b, b)]
+        if not vertices.keys() >= set(known):
+            raise ValueError(f"its landmarks lack {NAMES_2017[a, b]}")
+        ends.append([vertices[pair] for pair in known])
+    rows, scale = np.array(ends)[..., None] * 3 + np.arange(3), Y_UP * metres
+    components = np.moveaxis(basis[rows].mean(axis=1) * deviations.ravel(), -1, 0) * scale
+    points = mean.ravel()[rows].mean(axis=1) * scale
+    return ShapeModel(points, components, components[:0], pairs, np.zeros_like(points))
 
 
 def _require(stored: Container[str], names: Iterable[str]) -> None:
@@ -101,7 +121,12 @@ def _check(model: ShapeModel) -> None:
     """Another mesh, unit or axis would give wrong angles, and no sign of it."""
     if model.components.shape[1:] != model.mean.shape or model.mean.shape[1:] != (3,):
         raise ValueError("its mean must be (points, 3), and its components (components, points, 3)")
-    if not np.isfinite(model.components).all():
+    if (
+        len(model.pairs) != len(model.mean)
+        or not 0 <= np.min(model.pairs) <= np.max(model.pairs) < COUNT
+    ):
+        raise ValueError(f"its pairs must name two of the {COUNT} landmarks for each point")
+    if not np.isfinite(model.modes).all():
         raise ValueError("some of its numbers are not finite")
     eyes, mouth = model.mean[[0, 1]], model.mean[[3, 4]]
     if not (

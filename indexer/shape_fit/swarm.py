@@ -25,13 +25,13 @@ class Swarm:
         faces, numbers, _ = start.shape
         scatter = rng.standard_normal((numbers, self.particles))
         scatter[:, 0] = 0
-        places = start + spread * scatter
+        places = (start + spread * scatter).astype(start.dtype)
         speeds, own, each = np.zeros_like(places), places.copy(), np.arange(faces)
         own_costs, unlikely = cost(places)
-        inertias = np.linspace(*self.inertia, self.particles)
+        inertias = np.linspace(*self.inertia, self.particles, dtype=start.dtype)
         for _ in range(self.steps):
             best = own[each, :, own_costs.argmin(axis=1), None]
-            to_own, to_best = PULL * rng.random((2, numbers, self.particles))
+            to_own, to_best = PULL * rng.random((2, numbers, self.particles)).astype(start.dtype)
             # The paper's inertia, 1 / p(shape), is over 1 and diverges. This keeps its order.
             speeds *= inertias[unlikely.argsort().argsort()][:, None]
             speeds += to_own * (own - places)
@@ -41,3 +41,6 @@ class Swarm:
             np.copyto(own, places, where=(costs < own_costs)[:, None])
             np.minimum(costs, own_costs, out=own_costs)
         return own[each, :, own_costs.argmin(axis=1), None]
+
+
+NO_SWARM = Swarm(particles=1, steps=0)  # for a fit whose start is already near its end
