@@ -4,20 +4,36 @@ import torch
 from PIL import Image
 
 import indexer
-from indexer.evaluation.landmarks import FIFTEEN
 from indexer.evaluation.points_csv import MarkedFace
 from indexer.evaluation.synthetic_faces import photograph
 from indexer.faces.runtime import Net
 from indexer.methods.triangle.features import EYE
 from indexer.pose.convention import camera_rotation, to_angles, to_rotation
+from indexer.shape_fit.landmarks import PAIRS, midpoints
 from indexer.shape_fit.model_files import Y_UP, read_shape_model
 from indexer.shipped import shipped
-from training import confirmer, detector, face, features, loop, retrain, shape, skin
+from training import (
+    confirmer,
+    detail,
+    detector,
+    face,
+    features,
+    landmarks,
+    loop,
+    occlusion,
+    retrain,
+    shape,
+    skin,
+)
 from training.crop_batches import CropBatches
-from training.data.faces import FACES_FILE, Corpus, FaceLabels
+from training.data.faces import FACES_FILE, MESHES_FILE, Corpus, FaceLabels
+from training.data.mistakes import Mistakes
 from training.data.scenes import SCENES_FILE, Scene, write_scenes
 from training.export import load_exported
 from training.feature_batches import FeatureBatches
+from training.label_landmarks import LANDMARKS_FILE
+from training.label_quality import CLOSED_FOLDER, GRADES_FILE, Grades
+from training.warm_start import warm_start
 
 BOX = np.array([[180.0, 65, 92, 110]])
 POINTS = np.array([(203.0, 101), (247, 104), (224, 127), (202, 140), (245, 143), (223, 147)])
@@ -75,6 +91,15 @@ def test_fine_tuning_starts_from_the_shipped_weights(astronaut, name, net):
         assert gap < 0.04 * abs(shipped_output).mean()  # int8 rounds the shipped net's layers
 
 
+def test_a_warm_start_computes_what_the_exported_net_does(work):
+    batches = CropBatches(face.BATCH_SPEC, Corpus.load(work), Mistakes.none())
+    started, folded = face.FaceNetModule(), face.FaceNetModule()
+    warm_start(started, file := shipped("models") / "face.onnx", batches)
+    load_exported(folded, file)
+    images = torch.from_numpy(batches(np.random.default_rng(1))[0][:8, None])
+    torch.testing.assert_close(started.eval()(images), folded(images), atol=0.01, rtol=0.01)
+
+
 def test_a_resumed_run_ends_where_an_unbroken_one_does(library, tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", -1)
     batches = FeatureBatches(EYE, [MarkedFace(library / "astronaut.jpg", POINTS[[0, 1, 5]], "")])
@@ -92,7 +117,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(library, tmp_path, monkey
 
 
 def test_a_crops_labels_turn_and_mirror_with_it(work):
-    batches = CropBatches(confirmer.BATCH_SPEC, Corpus.load(work), np.empty((0, 6)))
+    batches = CropBatches(confirmer.SCREENER_SPEC, Corpus.load(work), Mistakes.none())
     *_, rotations, points, _ = batches(np.random.default_rng(0))
     eye_line = (points[:, 1] - points[:, 0]) @ [1, 1j]
     ear_line = rotations[:, :2, 0] @ [1, 1j]
@@ -104,20 +129,32 @@ def test_a_crops_labels_turn_and_mirror_with_it(work):
 
 
 def test_every_net_trains_from_nothing_and_loads_in_a_scan(library, work):
-    out, start = work / "built", shipped("models") / "detector.onnx"
+    out, start = work / "built", shipped("models")
     (work / "points.csv").write_text(
         "path,right_eye_x,right_eye_y,left_eye_x,left_eye_y,mouth_x,mouth_y\n"
         "photos/astronaut.jpg,203,101,247,104,223,147"
     )
-    detector.train_detector(out, work, steps=2)
-    confirmer.train_confirmer(start, out, work, steps=2)
-    face.train_face_net(start, out, work, steps=2)
+    (work / CLOSED_FOLDER).mkdir()
+    for name in (SCENES_FILE, FACES_FILE):
+        (work / CLOSED_FOLDER / name).write_bytes((work / name).read_bytes())
+    rng, yes = np.random.default_rng(0), np.ones(1, bool)
+    np.save(work / MESHES_FILE, rng.normal(0, 0.2, (1, 468, 3)))
+    np.savez(work / GRADES_FILE, **vars(Grades(np.zeros(1, int), np.zeros(1, int), yes, ~yes)))
+    points = rng.normal((225, 120), 20, (1, 68, 2))
+    np.savez(work / LANDMARKS_FILE, points_xy=points, trust=np.ones((1, 68), "f4"))
+    detector.train_detector(out, work=work, steps=2)
+    for name in confirmer.LESSONS:
+        confirmer.train_confirmer(name, start, out, work=work, steps=2)
+    face.train_face_net(start, out, work=work, steps=2)
+    detail.train_detail_net(out, work, steps=2)
+    occlusion.train_occlusion_net(out / "confirmer.onnx", out, work, steps=2)
+    landmarks.train_landmark_net(out / "face.onnx", out, work, steps=2)
     for name in ("eye", "mouth"):
         features.train_feature(name, work / "points.csv", out, work, steps=2)
     assert {file.name for file in out.iterdir()} == {
         f.name for f in shipped("models").glob("*.onnx")
     }
-    for method in ("net", "triangle"):
+    for method in ("pso", "triangle"):
         assert indexer.scan(library, method=method, models=out).photos == 3
     assert not any(b"training/" in file.read_bytes() for file in out.iterdir())
 
@@ -132,21 +169,28 @@ def test_the_skin_table_reads_ucis_columns_as_blue_green_red(tmp_path):
     assert np.load(tmp_path / "skin.npy")[skin.chroma(colours)].tolist() == [[255, 255, 0, 0]]
 
 
-def test_the_shape_model_is_levelled_to_the_labels(tmp_path):
-    level = read_shape_model(shipped("models") / "shape.npz")
-    tipped = np.zeros((68, 3))
-    for pair, point in zip(FIFTEEN, level.mean, strict=True):
-        if not tipped[pair].any():
-            tipped[pair] = to_rotation(np.array([0, 12, 0])) @ point * Y_UP / shape.METRES
+def test_the_shape_model_is_levelled_to_the_labels_and_learns_where_people_draw(library, tmp_path):
+    level = read_shape_model(shipped("models") / "shape.npz").dense(0, 0)
+    tipped = level.mean @ to_rotation(np.array([0, 12, 0])).T * Y_UP / shape.METRES
     (tmp_path / "ict-facekit").mkdir()
     modes = np.random.default_rng(0).normal(0, 0.001, (30, 68, 3))
-    np.savez(tmp_path / "ict-facekit/landmarks68.npz", mean=tipped, identity=modes)
-    shots = photograph(level.cut(0, 6), 1, 30)
-    angles = to_angles(camera_rotation(shots.angles))
-    FaceLabels(angles, shots.points_xy, np.ones((len(angles), 6))).save(tmp_path / FACES_FILE)
+    np.savez(
+        tmp_path / "ict-facekit/landmarks68.npz", mean=tipped, identity=modes, expression=modes
+    )
+    shots = photograph(level, 1, 30)
+    angles, points = to_angles(camera_rotation(shots.angles)), midpoints(shots.points_xy, PAIRS)
+    FaceLabels(angles, points, np.ones((len(angles), 6))).save(tmp_path / FACES_FILE)
+    # People drew the frontal face, with its chin 5 mm lower.
+    drawn = 1000 * level.mean[:, :2] + 1e-9
+    drawn[8, 1] += 5
+    np.savetxt(library / "astronaut.pts", drawn)
+    found = np.tile([900.0, 900, 9, 9], (len(angles), 1))
+    found[len(angles) // 2] = -80, -80, 160, 160
+    write_scenes(tmp_path / SCENES_FILE, [Scene(library / "astronaut.jpg", "helen", found)])
     shape.build_shape_model(tmp_path, tmp_path, tmp_path)
-    built = read_shape_model(tmp_path / "shape.npz")
-    assert built.mean[:5] == pytest.approx(level.mean[:5], abs=2e-4)
+    built = read_shape_model(tmp_path / "shape.npz").dense(0, 0)
+    assert built.mean == pytest.approx(level.mean, abs=5e-4)
+    assert built.drawn_offsets[[8, 30], 1] == pytest.approx([0.005, 0], abs=5e-4)
 
 
 def test_principal_components_keep_the_covariance_and_come_largest_first():

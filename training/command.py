@@ -17,6 +17,18 @@ Steps = Annotated[int, typer.Option(min=1, help="Batches to train on.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed of the weights and the batches.")]
 Device = Annotated[str | None, typer.Option(help="cpu or cuda. Default: cuda where there is one.")]
 Weights = Annotated[Path, typer.Option(exists=True, dir_okay=False, help="A teacher's file.")]
+Start = Annotated[
+    Path | None,
+    typer.Option(
+        exists=True, file_okay=False, help="Folder of models to start from, not from zero."
+    ),
+]
+MinedFrom = Annotated[
+    Path,
+    typer.Option(
+        exists=True, file_okay=False, help="Folder of the models whose mistakes to learn."
+    ),
+]
 
 WORK = Path("work")
 

@@ -1,30 +1,48 @@
-"""Command: train `confirmer.onnx`."""
+"""Command: train `screener.onnx` or `confirmer.onnx`, which have the same layers."""
+
+from dataclasses import replace
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
 
 from indexer.faces.confirmer import CROP, FACE, OUTPUTS
-from training.command import WORK, Device, Out, Seed, Steps, Work, run
+from training.command import WORK, Device, MinedFrom, Out, Seed, Start, Steps, Work, run
 from training.crop_batches import BatchSpec
-from training.crop_net import CropNet, DetectorFile, face_loss, public_batches
-from training.export import export
+from training.crop_net import CropNet, face_loss, public_batches
+from training.data.faces import label_files
 from training.layers import Residual, conv
-from training.loop import Schedule, train
-from training.quantise import quantise
+from training.loop import Schedule
+from training.recipe import Recipe, build
 
 SHARES = {
-    "wider": 0.62,
-    "everyday": 0.09,
-    "fairface": 0.19,
-    "cfp-profile": 0.03,
+    "wider": 0.6,
+    "everyday": 0.07,
+    "pitched": 0.06,
+    "fairface": 0.16,
+    "cfp-profile": 0.04,
     "cfp-frontal": 0.01,
     "mtfl": 0.03,
     "helen": 0.015,
     "afw": 0.015,
 }
-BATCH_SPEC = BatchSpec(
-    CROP, FACE, 64, 64, SHARES, error=0.08, levelled=False, covered=0.25, rarity=0.2, hardness=1
+SCREENER_SPEC = BatchSpec(
+    crop=CROP,
+    face=FACE,
+    faces=72,
+    non_faces=56,
+    shares=SHARES,
+    error=0.07,
+    any_roll=0.33,
+    covered=0.15,
+    rarity=0.2,
+    hardness=1.3,
 )
+CONFIRMER_SPEC = replace(
+    SCREENER_SPEC, faces=64, non_faces=64, error=0.06, any_roll=0, hardness=0.7, min_hard_side=64
+)
+# Each net's batches and rate. The confirmer's task is near to that of the net that it starts from.
+LESSONS = {"screener": (SCREENER_SPEC, 3e-3), "confirmer": (CONFIRMER_SPEC, 1e-3)}
 
 
 class ConfirmerNet(CropNet):
@@ -62,25 +80,28 @@ def loss(
         "face": 4 * face_loss(logit, len(true_box)),
         "box": 1.5 * _known_error(box, true_box),
         "turn": _known_error(turn, true_turn),
-        "twist": _known_error(twist, true_twist),
+        "twist": 1.5 * _known_error(twist, true_twist),
     }
 
 
 def train_confirmer(
-    detector: DetectorFile,
+    name: Literal["screener", "confirmer"],
+    mined_from: MinedFrom,
     out: Out,
+    start: Start = None,
     work: Work = WORK,
-    steps: Steps = 60_000,
+    steps: Steps = 12_500,
     seed: Seed = 0,
     device: Device = None,
 ) -> None:
-    """Train the confirmer on the labelled faces, and on the detector's mistakes."""
-    batches, checkpoint = public_batches("confirmer", BATCH_SPEC, detector, work, seed)
+    """Train either net on the labelled faces, and on the detector's mistakes."""
+    spec, rate = LESSONS[name]
+    batches, mistakes = public_batches(spec, mined_from, work)
     torch.manual_seed(seed)
-    net = ConfirmerNet()
-    train(net, batches, loss, Schedule(steps, seed, 2e-3, weight_decay=0.1), checkpoint, device)
-    export(net, out / "confirmer.onnx")
-    quantise(out / "confirmer.onnx", batches)
+    recipe = Recipe(
+        name, batches, loss, Schedule(steps, seed, rate), [mistakes, *label_files(work)]
+    )
+    build(ConfirmerNet(), recipe, start and start / "confirmer.onnx", out, work, device)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Batches for the two nets that look at one crop a box: faces first, then false proposals."""
+"""Batches for the nets that look at one crop a box: faces first, then what is no face."""
 
 import math
 from collections.abc import Mapping
@@ -12,16 +12,23 @@ from indexer.faces import boxes
 from indexer.faces.view import View
 from indexer.pose.convention import (
     MIRRORED_POINTS,
+    Z,
+    about,
     mirrored,
     to_angles,
-    to_rotation,
     twist,
     twist_vector,
 )
-from training.data import augment
+from training.data import augment, hard_cases
 from training.data.faces import Corpus
-from training.data.mistakes import SMALLEST
+from training.data.mistakes import SMALLEST, Mistakes
 from training.data.scenes import weighted_draws
+
+NON_FACE_SHARES = {"wider": 0.41, "everyday": 0.27, "animals": 0.27, "pitched": 0.05}
+# The share of the faces that get each hard case. A face gets one at most.
+BACKLIT, MASKED, CLOSE_UP, COARSE = np.cumsum([0.09, 0.07, 0.08, 0.07])
+FRAMED = 0.11  # the share of crops in which what lies beyond the photo is black or white
+NOSE = 2  # among the six points
 
 
 @dataclass(frozen=True)
@@ -31,85 +38,144 @@ class BatchSpec:
     crop: int
     face: int  # a box's longer side, in the crop's pixels
     faces: int  # in a batch
-    others: int
+    non_faces: int
     shares: Mapping[str, float]  # of each source, among the faces
     error: float  # how far off the box is, as a share of its side
-    levelled: bool  # whether a scan turns the crop so that the head is upright
+    any_roll: float  # the share of crops at any roll; 0 for a net that gets levelled crops
     covered: float  # the share of crops that are partly hidden
     rarity: float  # 0 draws poses as they come; 1 draws each as often as any other
-    hardness: float  # how much the detector's surer mistakes are preferred
+    hardness: float  # how much the surer mistakes are preferred
+    min_hard_side: float = 0  # a smaller face gets no hard case, which would leave little of it
+    wrong_way_up: int = 0  # faces that lie on their side or head, and are taught as no face
 
 
 class CropBatches:
-    def __init__(self, spec: BatchSpec, corpus: Corpus, mistakes: Floats) -> None:
+    def __init__(self, spec: BatchSpec, corpus: Corpus, mistakes: Mistakes) -> None:
         self._spec, self._corpus, self._mistakes = spec, corpus, mistakes
         self._twists = np.nan_to_num(twist(corpus.rotations))
         sides = boxes.sides(corpus.boxes_xywh)
         # Faces smaller than the crop have less to teach, and noisier labels.
         weights = sides.clip(max=1.25 * spec.face) ** 2 * (sides >= min(SMALLEST, sides.max()))
-        weights *= _rarity(corpus.labels.angles) ** spec.rarity
+        weights *= rarity(corpus.labels.angles) ** spec.rarity
         self._draw_faces = weighted_draws(weights, corpus.sources, spec.shares)
-        hardness = (1 + np.exp(-mistakes[:, 5])) ** -spec.hardness
-        self._draw_others = weighted_draws(hardness * boxes.sides(mistakes[:, 1:5]).clip(max=40))
+        # The very surest mistakes are often faces that have no label, so they gain no more.
+        logits = np.where(mistakes.certain, mistakes.logits, mistakes.logits.clip(max=0.5))
+        hardness = (1 + np.exp(-logits)) ** -spec.hardness * np.where(mistakes.certain, 2, 1)
+        self._draw_mistakes = weighted_draws(
+            hardness * boxes.sides(mistakes.boxes_xywh).clip(max=40),
+            [corpus.scenes[n].source for n in mistakes.scenes],
+            NON_FACE_SHARES,
+        )
 
     def __call__(self, rng: Generator) -> list[Floats]:
         """Crops; then the faces' boxes, turns, twists, rotations, points and trust in them."""
-        spec, corpus = self._spec, self._corpus
-        drawn = self._draw_faces(rng, spec.faces)
-        others = self._mistakes[self._draw_others(rng, spec.others if len(self._mistakes) else 0)]
-        found = np.vstack([corpus.boxes_xywh[drawn], others[:, 1:5]])
-        twists = np.append(self._twists[drawn], rng.normal(0, 10, len(others)))
-        views = [self._view(rng, *pair) for pair in zip(found, twists, strict=True)]
-        photos = [corpus.photos[int(n)] for n in (*corpus.owners[drawn], *others[:, 0])]
-        targets = self._targets(views[: spec.faces], drawn)
-        return [
-            _crops(rng, views, photos, spec.covered),
-            *(target.astype(np.float32) for target in targets),
+        drawn = self._draw_faces(rng, self._spec.faces)
+        views = [self._view(rng, self._corpus.boxes_xywh[n], self._twists[n]) for n in drawn]
+        targets = self._targets(views, drawn)
+        *_, rotations, places, _ = targets
+        non_faces = self._non_faces(rng)
+        noses = places[:, NOSE] * self._spec.face + self._spec.crop / 2
+        faces = [
+            self._face_crop(rng, *face, non_faces[n % len(non_faces)] if non_faces else None)
+            for n, face in enumerate(zip(drawn, views, rotations, noses, strict=True))
         ]
+        return [np.stack(faces + non_faces), *(target.astype(np.float32) for target in targets)]
 
     def _view(self, rng: Generator, box_xywh: Floats, head_twist: float) -> View:
         spec, (left, top, width, height) = self._spec, box_xywh.tolist()
         dx, dy, growth, turn = rng.standard_normal(4).tolist()
-        side = max(width, height) * math.exp(1.7 * spec.error * growth)
-        x, y = left + width / 2 + dx * spec.error * side, top + height / 2 + dy * spec.error * side
-        if spec.levelled:
-            roll = head_twist + turn * (20 if rng.random() < 0.1 else 6)
+        error = spec.error * (2 if rng.random() < 0.1 else 1)
+        side = max(width, height) * math.exp(1.7 * error * growth)
+        x, y = left + width / 2 + dx * error * side, top + height / 2 + dy * error * side
+        if spec.any_roll:
+            roll = augment.random_roll(rng, tilted=0.1, any_roll=spec.any_roll)
         else:
-            roll = augment.random_roll(rng, tilted=0.2)
+            roll = head_twist + turn * (20 if rng.random() < 0.1 else 5)
         return View(x, y, spec.face / side, spec.crop, spec.crop, roll, rng.random() < 0.5)
+
+    def _face_crop(
+        self,
+        rng: Generator,
+        n: int,
+        view: View,
+        rotation: Floats,
+        nose_xy: Floats,
+        pattern: Pixels | None,
+    ) -> Pixels:
+        """`pattern` is another crop, from which to take what covers this one."""
+        photo, box = self._corpus.photo_of(n), self._corpus.boxes_xywh[n]
+        in_view, case = augment.view_boxes(view, box), rng.random()
+        if boxes.sides(box) < self._spec.min_hard_side:
+            case = 1
+        large = boxes.sides(box) >= self._spec.face
+        if large and MASKED <= case < CLOSE_UP:
+            photo, view = hard_cases.close_up(rng, photo, view, box)
+        crop, side = _cut(rng, view, photo), float(boxes.sides(in_view))
+        pattern = crop[::-1].T.copy() if pattern is None else pattern
+        if case < BACKLIT:
+            return hard_cases.backlight(rng, crop, in_view[None])
+        if case < MASKED and np.isfinite(rotation[0, 0] + nose_xy[0]):
+            crop = hard_cases.wear_mask(rng, crop, nose_xy, side, rotation, pattern)
+        elif large and CLOSE_UP <= case < COARSE:
+            crop = hard_cases.coarsen(rng, crop, min(rng.uniform(18, 45) / side, 1))
+        elif rng.random() < self._spec.covered:
+            augment.cover(rng, crop, pattern)
+        return _degraded(rng, crop)
+
+    def _non_faces(self, rng: Generator) -> list[Pixels]:
+        spec, corpus, mistakes = self._spec, self._corpus, self._mistakes
+        crops = []
+        for n in self._draw_mistakes(rng, spec.non_faces if len(mistakes.scenes) else 0):
+            box, photo = mistakes.boxes_xywh[n], corpus.photos[mistakes.scenes[n]]
+            view, case = self._view(rng, box, mistakes.rolls[n]), rng.random()
+            if spec.any_roll and rng.random() < 0.25:  # as a second look at a tilted head has it
+                view = view._replace(roll=mistakes.rolls[n] + rng.normal(0, 8))
+            in_view = augment.view_boxes(view, box)
+            # They get the faces' hard cases too, or a hard case would come to mean a face.
+            if MASKED <= case < CLOSE_UP:
+                photo, view = hard_cases.close_up(rng, photo, view, box)
+            crop = _cut(rng, view, photo)
+            if case < BACKLIT:
+                crops.append(hard_cases.backlight(rng, crop, in_view[None]))
+            else:
+                crops.append(_degraded(rng, crop))
+        for n in self._draw_faces(rng, spec.wrong_way_up):
+            view = self._view(rng, corpus.boxes_xywh[n], self._twists[n] + rng.uniform(80, 280))
+            crops.append(_degraded(rng, _cut(rng, view, corpus.photo_of(n))))
+        return crops
 
     def _targets(self, views: list[View], drawn: Floats) -> list[Floats]:
         spec, corpus = self._spec, self._corpus
         found = np.array([*map(augment.view_boxes, views, corpus.boxes_xywh[drawn])])
         box = np.hstack([boxes.centres(found) - spec.crop / 2, found[:, 2:]]) / spec.face
         box[:, 2:] = np.log(box[:, 2:].clip(min=0.1))
-        rotations = (
-            to_rotation(np.array([(0, 0, -v.roll) for v in views])) @ corpus.rotations[drawn]
-        )
+        rolls = about(Z, np.array([-view.roll for view in views]))
+        rotations = rolls @ corpus.rotations[drawn]
         points = np.array([*map(View.from_photo, views, corpus.labels.points_xy[drawn])])
         trust = corpus.labels.trust[drawn]
         flipped = np.array([view.mirror for view in views])
-        rotations[flipped] = mirrored(rotations[flipped])
+        rotations[flipped], rolls[flipped] = mirrored(rotations[flipped]), mirrored(rolls[flipped])
         for labels in (points, trust):
             labels[flipped] = labels[flipped][:, MIRRORED_POINTS]
-        turn = np.radians(abs(to_angles(rotations)[:, :1]))
-        places = (points - spec.crop / 2) / spec.face
-        return [box, turn, twist_vector(rotations), rotations, places, trust]
+        # The turn is the yaw of the levelled head, so that no roll changes it.
+        levelled = about(Z, -self._twists[drawn]) @ corpus.rotations[drawn]
+        turn = np.radians(abs(to_angles(levelled)[:, :1]))
+        # A face that was too small or hidden to be given a pose is taken to be upright.
+        twists = twist_vector(np.where(np.isnan(rotations), 0.85 * rolls, rotations))
+        return [box, turn, twists, rotations, (points - spec.crop / 2) / spec.face, trust]
 
 
-def _rarity(angles: Floats) -> Floats:
+def rarity(angles: Floats) -> Floats:
     """For each face, how many times rarer its pose is than the commonest; 1 if it's unknown."""
     cells = np.nan_to_num(np.round(abs(angles[:, 0]) / 15) * 100 + np.round(angles[:, 1] / 15))
     _, cell, counts = np.unique(cells, return_inverse=True, return_counts=True)
     return (counts.max() / counts[cell]).clip(max=100)
 
 
-def _crops(rng: Generator, views: list[View], photos: list[Pixels], covered_share: float) -> Pixels:
-    crops = [*map(View.cut, views, photos)]
-    for n, (framed, covered) in enumerate(rng.random((len(crops), 2)) < (0.11, covered_share)):
-        if framed:
-            crops[n] = augment.frame(rng, crops[n], views[n], photos[n].shape)
-        if covered:  # by the last crop, which is seldom a face
-            augment.cover(rng, crops[n], crops[-1])
-    blur = len(crops[0]) / 45
-    return np.stack([augment.degrade(rng, crop, blurred=0.15, max_blur=blur) for crop in crops])
+def _cut(rng: Generator, view: View, photo: Pixels) -> Pixels:
+    crop = view.cut(photo)
+    return augment.frame(rng, crop, view, photo.shape) if rng.random() < FRAMED else crop
+
+
+def _degraded(rng: Generator, crop: Pixels) -> Pixels:
+    return augment.degrade(rng, crop, blurred=0.1, max_blur=len(crop) / 45)

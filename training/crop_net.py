@@ -1,24 +1,20 @@
 """What the confirmer and the face net share: their head, face loss and batches."""
 
 from pathlib import Path
-from typing import Annotated
 
 import numpy as np
 import torch
-import typer
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from indexer.faces.finder import FINDER_FILES
 from training.crop_batches import BatchSpec, CropBatches
-from training.data.faces import FACES_FILE, Corpus
-from training.data.mistakes import false_proposals
-from training.data.scenes import SCENES_FILE
+from training.data.faces import Corpus, label_files, label_folders
+from training.data.mistakes import Mistakes, find_mistakes
 from training.export import Exportable
 from training.loop import checkpoint_file
 
-DetectorFile = Annotated[
-    Path, typer.Option(exists=True, dir_okay=False, help="The detector whose mistakes to learn.")
-]
+MAX_CONTRAST = 4.0  # in mean deviations of a crop's core; a bright background is clipped to it
 
 
 class CropNet(Exportable):
@@ -30,9 +26,7 @@ class CropNet(Exportable):
         nn.init.normal_(self.head.weight, std=0.005)
 
     def numbers(self, grey: Tensor) -> Tensor:
-        # Each crop is standardised, so that neither exposure nor skin tone sets its contrast.
-        level = grey.float() - grey.float().mean(dim=(2, 3), keepdim=True)
-        features = self.body(level / (level.abs().mean(dim=(2, 3), keepdim=True) + 2))
+        features = self.body(standardised(grey))
         with torch.autocast(grey.device.type, enabled=False):  # bfloat16 is too coarse for angles
             given: Tensor = self.head(features.float())
         return given.flatten(1)
@@ -44,13 +38,20 @@ def face_loss(logit: Tensor, faces: int) -> Tensor:
     return binary_cross_entropy_with_logits(logit[:, 0], is_face)
 
 
-def public_batches(
-    name: str, spec: BatchSpec, detector: Path, work: Path, seed: int
-) -> tuple[CropBatches, Path]:
-    """Batches of the labelled public data, and the checkpoint of a run on them."""
-    corpus = Corpus.load(work)
-    inputs = [work / SCENES_FILE, work / FACES_FILE, detector]
-    mistakes = checkpoint_file(work, "mistakes", inputs).with_suffix(".npy")
-    if not mistakes.exists():
-        np.save(mistakes, false_proposals(detector, corpus))
-    return CropBatches(spec, corpus, np.load(mistakes)), checkpoint_file(work, name, inputs, seed)
+def standardised(grey: Tensor) -> Tensor:
+    """Each crop, by the levels of its core: so exposure, skin and background matter little."""
+    margin = grey.shape[2] // 4
+    core = grey[:, :, margin:-margin, margin:-margin].float()
+    mean = core.mean(dim=(2, 3), keepdim=True)
+    deviation = (core - mean).abs().mean(dim=(2, 3), keepdim=True)
+    return ((grey.float() - mean) / (1.25 * deviation + 1)).clamp(-MAX_CONTRAST, MAX_CONTRAST)
+
+
+def public_batches(spec: BatchSpec, mined_from: Path, work: Path) -> tuple[CropBatches, Path]:
+    """Batches of the labelled public data, and the file of the mistakes in them."""
+    corpus = Corpus.load(*label_folders(work))
+    finders = [mined_from / name for name in FINDER_FILES]
+    file = checkpoint_file(work, "mistakes", label_files(work) + finders).with_suffix(".npz")
+    if not file.exists():
+        np.savez(file, **vars(find_mistakes(mined_from, corpus)))
+    return CropBatches(spec, corpus, Mistakes(**np.load(file))), file

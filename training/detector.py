@@ -5,14 +5,13 @@ from torch import Tensor, nn
 from torchvision.ops import sigmoid_focal_loss
 
 from indexer.faces.detector import OUTPUTS, PAD_TO
-from training.command import WORK, Device, Out, Seed, Steps, Work, run
-from training.data.scenes import SCENES_FILE, read_scenes
-from training.data.store import grey_photos
+from training.command import WORK, Device, Out, Seed, Start, Steps, Work, run
+from training.data.faces import Corpus, label_files, label_folders
 from training.detector_batches import BATCH, EITHER, FACE, DetectorBatches
-from training.export import Exportable, export
+from training.export import Exportable
 from training.layers import Residual, centred, conv
-from training.loop import Schedule, checkpoint_file, train
-from training.quantise import quantise
+from training.loop import Schedule
+from training.recipe import Recipe, build
 
 
 class DetectorNet(Exportable):
@@ -55,17 +54,19 @@ def loss(fine: Tensor, coarse: Tensor, *grids: Tensor) -> dict[str, Tensor]:
 
 
 def train_detector(
-    out: Out, work: Work = WORK, steps: Steps = 56_000, seed: Seed = 0, device: Device = None
+    out: Out,
+    start: Start = None,
+    work: Work = WORK,
+    steps: Steps = 7_500,
+    seed: Seed = 0,
+    device: Device = None,
 ) -> None:
-    """Train the detector on the scenes that `training.label_boxes` gathered."""
-    scenes = read_scenes(work / SCENES_FILE)
-    batches = DetectorBatches(scenes, grey_photos([scene.path for scene in scenes], work))
+    """Train the detector on the labelled scenes."""
+    corpus = Corpus.load(*label_folders(work))
+    batches = DetectorBatches(corpus.scenes, corpus.photos)
     torch.manual_seed(seed)
-    net = DetectorNet()
-    checkpoint = checkpoint_file(work, "detector", [work / SCENES_FILE], seed)
-    train(net, batches, loss, Schedule(steps, seed, 3e-3), checkpoint, device)
-    export(net, out / "detector.onnx")
-    quantise(out / "detector.onnx", batches)
+    recipe = Recipe("detector", batches, loss, Schedule(steps, seed, 2e-3), label_files(work))
+    build(DetectorNet(), recipe, start and start / "detector.onnx", out, work, device)
 
 
 if __name__ == "__main__":

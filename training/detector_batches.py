@@ -7,26 +7,30 @@ from indexer.arrays import Floats, Pixels
 from indexer.faces import boxes
 from indexer.faces.detector import STRIDES, UNIT
 from indexer.faces.view import View
-from training.data import augment
+from training.data import augment, hard_cases
 from training.data.scenes import Scene, weighted_draws
 
 SIDE = 160
 BATCH = 40
 # How often each source is drawn from. WIDER alone has boxes drawn by people, hard faces included.
 SHARES = {
-    "wider": 0.58,
-    "everyday": 0.24,
-    "fairface": 0.08,
+    "wider": 0.57,
+    "everyday": 0.12,
+    "animals": 0.04,
+    "pitched": 0.06,
+    "fairface": 0.09,
     "cfp-profile": 0.03,
     "cfp-frontal": 0.01,
-    "mtfl": 0.02,
+    "mtfl": 0.04,
     "helen": 0.02,
     "afw": 0.02,
 }
-SIZES = ((11, 36), (30, 128))  # the faces that each grid must find, in pixels
+SIZES = ((10, 36), (30, 128))  # the faces that each grid must find, in pixels
 SIZE_SLACK = (
     1.35  # a face this near to a grid's sizes is neither demanded of it nor held against it
 )
+CROWDS = ("wider", "everyday")  # the sources whose faces are of any size
+CLOSE_UP, BACKLIT = 0.22, 0.05  # shares of the portraits, and of all crops
 FACE, OTHER, EITHER = 1, 0, -1
 
 
@@ -35,7 +39,7 @@ class DetectorBatches:
         self._scenes, self._photos = scenes, photos
         # A crowd is drawn more often than a portrait, though not in proportion to its faces.
         weights = np.array(
-            [(1 + (boxes.sides(s.faces) > 12).sum()) ** 0.5 + 2 * len(s.animals) for s in scenes]
+            [(1 + (boxes.sides(s.faces) > 12).sum()) ** 0.5 + 2 * len(s.non_faces) for s in scenes]
         )
         self._draw = weighted_draws(weights, [scene.source for scene in scenes], SHARES)
 
@@ -46,24 +50,29 @@ class DetectorBatches:
 
 def _sample(rng: Generator, scene: Scene, photo: Pixels) -> list[Floats]:
     view = _random_view(rng, scene, photo)
+    faces, unsure = (augment.view_boxes(view, found) for found in (scene.faces, scene.unsure))
+    if scene.source not in CROWDS and len(faces) == 1 and rng.random() < CLOSE_UP:
+        photo, view = hard_cases.close_up(rng, photo, view, scene.faces[0])
     crop = view.cut(photo)
     if rng.random() < 0.3:
         crop = augment.frame(rng, crop, view, photo.shape)
-    faces, unsure = (augment.view_boxes(view, found) for found in (scene.faces, scene.unsure))
     grids = [_targets(faces, unsure, *level) for level in zip(STRIDES, SIZES, strict=True)]
+    if rng.random() < BACKLIT:
+        in_view = (abs(boxes.centres(faces) - SIDE / 2) < SIDE).all(axis=1)
+        return [hard_cases.backlight(rng, crop, faces[in_view][:30]), *grids]
     return [augment.degrade(rng, crop, blurred=0.1, max_blur=1.0), *grids]
 
 
 def _random_view(rng: Generator, scene: Scene, photo: Pixels) -> View:
-    subjects = np.concatenate([scene.faces, scene.animals])
+    subjects = np.concatenate([scene.faces, scene.non_faces])
     subjects = subjects[boxes.sides(subjects) > 12]
-    crowd = scene.source in ("wider", "everyday")
+    crowd = scene.source in CROWDS
     if len(subjects) and (not crowd or rng.random() < 0.75):
         box = subjects[rng.integers(len(subjects))]
         side = float(boxes.sides(box))
         # Seldom enlarged by much, or blur would come to mean a face.
         largest = min(124, side * 1.5) if rng.random() < 0.9 else min(124, side * 3)
-        size = augment.log_uniform(rng, 12 if crowd else min(26, largest), largest)
+        size = augment.log_uniform(rng, 10 if crowd else min(20, largest), largest)
         if crowd and rng.random() < 0.3:
             size = largest * rng.uniform(0.7, 1)
         zoom = size / side
@@ -76,7 +85,7 @@ def _random_view(rng: Generator, scene: Scene, photo: Pixels) -> View:
     slack = abs(np.array(photo.shape[::-1]) - SIDE / zoom) / 2 + 8 / zoom
     middle = np.array(photo.shape[::-1]) / 2
     x, y = centre.clip(middle - slack, middle + slack)
-    roll = augment.random_roll(rng, 0.08 if crowd else 0.5)
+    roll = augment.random_roll(rng, 0.08, any_roll=0.14 if crowd else 0.5)
     return View(x, y, zoom, SIDE, SIDE, roll, rng.random() < 0.5)
 
 

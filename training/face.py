@@ -7,26 +7,37 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from indexer.faces.face_net import CROP, FACE, OUTPUTS
-from training.command import WORK, Device, Out, Seed, Steps, Work, run
+from training.command import WORK, Device, MinedFrom, Out, Seed, Start, Steps, Work, run
 from training.crop_batches import BatchSpec
-from training.crop_net import CropNet, DetectorFile, face_loss, public_batches
-from training.export import export
+from training.crop_net import CropNet, face_loss, public_batches
+from training.data.faces import label_files
 from training.layers import Residual, conv
-from training.loop import Schedule, train
-from training.quantise import quantise
+from training.loop import Schedule
+from training.recipe import Recipe, build
 
 SHARES = {
-    "fairface": 0.42,
-    "wider": 0.34,
-    "everyday": 0.035,
+    "fairface": 0.37,
+    "wider": 0.33,
+    "pitched": 0.08,
+    "everyday": 0.03,
     "cfp-profile": 0.06,
-    "cfp-frontal": 0.015,
+    "cfp-frontal": 0.01,
     "mtfl": 0.08,
-    "helen": 0.025,
-    "afw": 0.025,
+    "helen": 0.02,
+    "afw": 0.02,
 }
 BATCH_SPEC = BatchSpec(
-    CROP, FACE, 108, 28, SHARES, error=0.04, levelled=True, covered=0.11, rarity=0.4, hardness=2
+    crop=CROP,
+    face=FACE,
+    faces=98,
+    non_faces=27,
+    wrong_way_up=3,
+    shares=SHARES,
+    error=0.035,
+    any_roll=0,
+    covered=0.07,
+    rarity=0.4,
+    hardness=2,
 )
 
 
@@ -79,20 +90,21 @@ def loss(
 
 
 def train_face_net(
-    detector: DetectorFile,
+    mined_from: MinedFrom,
     out: Out,
+    start: Start = None,
     work: Work = WORK,
-    steps: Steps = 44_000,
+    steps: Steps = 9_000,
     seed: Seed = 0,
     device: Device = None,
 ) -> None:
     """Train the face net on the labelled faces, and on the detector's mistakes."""
-    batches, checkpoint = public_batches("face", BATCH_SPEC, detector, work, seed)
+    batches, mistakes = public_batches(BATCH_SPEC, mined_from, work)
     torch.manual_seed(seed)
-    net = FaceNetModule()
-    train(net, batches, loss, Schedule(steps, seed, 2e-3), checkpoint, device)
-    export(net, out / "face.onnx")
-    quantise(out / "face.onnx", batches)
+    recipe = Recipe(
+        "face", batches, loss, Schedule(steps, seed, 2e-3), [mistakes, *label_files(work)]
+    )
+    build(FaceNetModule(), recipe, start and start / "face.onnx", out, work, device)
 
 
 if __name__ == "__main__":

@@ -4,21 +4,21 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import scipy.io
 from tqdm import tqdm
 
-from indexer.evaluation.wider_labels import read_val
+from indexer.evaluation.held_out import is_held_out
+from indexer.evaluation.wider_labels import read_annotations, read_val
 from indexer.faces import boxes
 from indexer.media.decode import read_photo
 from training.command import WORK, Data, Weights, Work, run
+from training.data.box_teachers import AnimalTeacher, BoxTeacher
+from training.data.held_out import is_listed
 from training.data.scenes import SCENES_FILE, Scene, write_scenes
 from training.data.sources import photos_of
-from training.data.teachers import AnimalTeacher, BoxTeacher
 
 # Photos with one face near the centre, and the size at which YuNet is shown them.
 PORTRAITS = {"fairface": 96, "cfp-frontal": 96, "cfp-profile": 96, "mtfl": 160}
 EVERYDAY = ("everyday", "helen", "afw")  # photos with any number of faces
-SET_ASIDE = 10  # every tenth everyday photo is left for measuring false faces
 
 # YuNet's scores: a face above SURE, nothing below UNSURE, and taught as neither in between.
 SURE, UNSURE = 0.8, 0.4
@@ -30,14 +30,11 @@ SUSPECT, LIKELY, CERTAIN = 0.35, 0.7, 0.95
 
 def wider_scenes(folder: Path) -> Iterator[Scene]:
     """The photos of WIDER train that are present, and the two thirds of val that are free."""
-    labels = scipy.io.loadmat(folder / "wider_face_split" / "wider_face_train.mat")
-    keys = ("event_list", "file_list", "face_bbx_list", "invalid_label_list")
-    for event, *lists in zip(*(labels[key][:, 0] for key in keys), strict=True):
-        for name, found, invalid in zip(*(column[:, 0] for column in lists), strict=True):
-            path = folder / "WIDER_train" / "images" / event[0] / f"{name[0]}.jpg"
-            if path.exists():
-                valid = invalid[:, 0] == 0
-                yield Scene(path, "wider", found[valid].astype(float), found[~valid].astype(float))
+    for name, faces in read_annotations(folder, "train").items():
+        if (path := folder / "WIDER_train" / "images" / name).exists():
+            yield Scene(
+                path, "wider", faces.boxes_xywh[faces.valid], faces.boxes_xywh[~faces.valid]
+            )
     for path, found in read_val(folder)[1].items():
         yield Scene(path, "wider", found)
 
@@ -58,8 +55,8 @@ def portrait_scenes(data: Path, teacher: BoxTeacher) -> Iterator[Scene]:
 
 def everyday_scenes(data: Path, teacher: BoxTeacher, animals: AnimalTeacher) -> Iterator[Scene]:
     for source in EVERYDAY:
-        for number, path in enumerate(tqdm(photos_of(data, source), source)):
-            if source == "everyday" and number % SET_ASIDE == 0:
+        for path in tqdm(photos_of(data, source), source):
+            if is_listed(path):
                 continue
             rgb = read_photo(path).rgb
             found, scores = teacher.detect(rgb, min(512, int(1.5 * max(rgb.shape))), UNSURE)
@@ -74,6 +71,14 @@ def everyday_scenes(data: Path, teacher: BoxTeacher, animals: AnimalTeacher) -> 
             yield Scene(path, source, found[face], found[~face & ~animal], found[animal])
 
 
+def animal_scenes(data: Path, teacher: BoxTeacher) -> Iterator[Scene]:
+    """Photos that show no person, so that whatever YuNet finds there is no face."""
+    for path in tqdm(photos_of(data, "animals"), "animals"):
+        if not is_held_out(path):
+            found, _ = teacher.detect(read_photo(path).rgb, 256, UNSURE)
+            yield Scene(path, "animals", np.empty((0, 4)), non_faces=found)
+
+
 def label_boxes(data: Data, yunet: Weights, resnet: Weights, work: Work = WORK) -> None:
     """Take WIDER's boxes, and have YuNet draw them on the photos that have none."""
     data, teacher = data.resolve(), BoxTeacher(yunet)
@@ -81,6 +86,7 @@ def label_boxes(data: Data, yunet: Weights, resnet: Weights, work: Work = WORK) 
         *wider_scenes(data / "wider"),
         *everyday_scenes(data, teacher, AnimalTeacher(resnet)),
         *portrait_scenes(data, teacher),
+        *animal_scenes(data, teacher),
     ]
     work.mkdir(parents=True, exist_ok=True)
     write_scenes(work / SCENES_FILE, scenes)

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from indexer.arrays import Floats
-from indexer.evaluation.landmarks import TRIANGLE
 from indexer.evaluation.points_csv import COLUMNS
 from indexer.faces import boxes
+from indexer.shape_fit.landmarks import TRIANGLE
 from training.command import WORK, Data, Work, run
 from training.data.faces import Corpus
 from training.data.human_points import pts_points
@@ -26,7 +26,7 @@ LIPS = np.array([0, 0.06, -0.55])
 
 
 def lips_from_corners(points_xy: Floats, rotation: Floats) -> Floats:
-    """The front of the lips, for (6, 2) points that lack it."""
+    """The front of the lips, from the other five of (6, 2) points."""
     eye_distance = np.linalg.norm(points_xy[1] - points_xy[0]) / np.linalg.norm(rotation[:2, 0])
     return points_xy[3:5].mean(axis=0) + eye_distance * rotation[:2] @ LIPS
 
@@ -35,7 +35,7 @@ def model_labelled(corpus: Corpus) -> Iterator[tuple[Path, Floats]]:
     points, (yaw, pitch, _) = corpus.labels.points_xy, abs(corpus.labels.angles).T
     sides = boxes.sides(corpus.boxes_xywh)
     usable = (yaw < MAX_YAW) & (pitch < MAX_PITCH) & (sides >= SMALLEST)
-    usable &= np.isnan(points[:, 5, 0]) & (np.ptp(points[:, :2, 0], axis=1) > sides / 5)
+    usable &= (corpus.labels.trust[:, 5] < 1) & (np.ptp(points[:, :2, 0], axis=1) > sides / 5)
     rng = np.random.default_rng(0)
     bands = [np.flatnonzero(usable & (yaw // 10 == band)) for band in range(5)]
     for n in np.sort(np.concatenate([rng.permutation(band)[:EACH_BAND] for band in bands])):

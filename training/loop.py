@@ -14,12 +14,12 @@ from tqdm import tqdm
 
 from indexer.arrays import Floats
 from indexer.errors import UsageError
+from training.muon import Muon
 
 Batches = Callable[[Generator], Sequence[Floats]]  # images (n, h, w) first, then their targets
 Loss = Callable[..., dict[str, Tensor]]  # from the net's outputs and the targets, named terms
 
 WARM_UP_STEPS = 100
-DECAY_SHARE = 0.5  # the rate is level until this last share of the steps, then falls to zero
 SECONDS_BETWEEN_CHECKPOINTS = 60
 
 
@@ -29,9 +29,10 @@ class Schedule:
     seed: int
     rate: float
     weight_decay: float = 0.05
+    decay_share: float = 0.5  # the rate is level until this last share of the steps, then falls
 
     def rate_at(self, step: int) -> float:
-        falling = (self.steps - step) / (DECAY_SHARE * self.steps)
+        falling = (self.steps - step) / (self.decay_share * self.steps)
         return self.rate * min((step + 1) / WARM_UP_STEPS, 1, falling)
 
 
@@ -40,22 +41,14 @@ class Optimiser:
 
     def __init__(self, net: nn.Module, weight_decay: float) -> None:
         layers = [m for m in net.modules() if isinstance(m, nn.Conv2d) and m.bias is None]
-        self._hidden = [layer.weight for layer in layers if layer.in_channels > 1]
-        # Muon takes matrices only, so it is given views that share the weights' memory.
-        self._matrices = [w.data.permute(0, 2, 3, 1).view(len(w), -1) for w in self._hidden]
-        rest = [p for p in net.parameters() if not any(p is w for w in self._hidden)]
+        hidden = [layer.weight for layer in layers if layer.in_channels > 1]
+        rest = [p for p in net.parameters() if not any(p is weight for weight in hidden)]
         self.parts: list[torch.optim.Optimizer] = []
-        if self._hidden:  # a net that is being fine-tuned has its norms folded in, and so has none
-            scaling = "match_rms_adamw"
-            self.parts.append(
-                torch.optim.Muon(self._matrices, weight_decay=weight_decay, adjust_lr_fn=scaling)
-            )
+        if hidden:  # a net that is being fine-tuned has its norms folded in, and so has none
+            self.parts.append(Muon(hidden, weight_decay))
         self.parts.append(torch.optim.AdamW(rest, weight_decay=0, fused=True))
 
     def step(self, rate: float) -> None:
-        for weight, matrix in zip(self._hidden, self._matrices, strict=True):
-            assert weight.grad is not None
-            matrix.grad = weight.grad.permute(0, 2, 3, 1).reshape(matrix.shape)
         for part in self.parts:
             part.param_groups[0]["lr"] = rate
             part.step()

@@ -17,7 +17,7 @@ from indexer.shipped import shipped
 from training import detector, face, features
 from training.command import WORK, Device, Out, Seed, Steps, Work, run
 from training.crop_batches import CropBatches
-from training.data.mistakes import false_proposals
+from training.data.mistakes import find_mistakes
 from training.data.own_faces import own_corpus
 from training.detector_batches import DetectorBatches
 from training.export import Exportable, export, load_exported
@@ -40,7 +40,7 @@ def lesson(name: Name, labels: Path, work: Path) -> tuple[Exportable, Batches, L
         return detector.DetectorNet(), DetectorBatches(corpus.scenes, corpus.photos), detector.loss
     if np.isnan(corpus.labels.angles).all():
         raise UsageError(f"The face net needs a yaw, a pitch and a roll in some rows of {labels}.")
-    mistakes = false_proposals(shipped("models") / "detector.onnx", corpus)
+    mistakes = find_mistakes(shipped("models"), corpus)
     crops = CropBatches(face.BATCH_SPEC, corpus, mistakes)
     before = Net(shipped("models") / "face.onnx", face.FaceNetModule.outputs)
 

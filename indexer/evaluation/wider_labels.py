@@ -1,10 +1,12 @@
 """Reads WIDER FACE's boxes, and says which photos are kept for measuring."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy.io import loadmat
 
-from indexer.arrays import Floats
+from indexer.arrays import Floats, Mask
 from indexer.errors import UsageError
 
 
@@ -40,3 +42,35 @@ def read_val(folder: Path) -> tuple[dict[Path, Floats], dict[Path, Floats]]:
     images = next((place for place in places if place.is_dir()), folder)
     photos = [(images / name, boxes) for name, boxes in read_labels(file).items()]
     return dict(photos[::3]), dict(photo for n, photo in enumerate(photos) if n % 3)
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """One row for each labelled face of a photo. A grade is 0 for none, 1 for some, 2 for heavy."""
+
+    boxes_xywh: Floats
+    valid: Mask
+    blur: Floats
+    occlusion: Floats
+
+
+def read_annotations(folder: Path, split: str) -> dict[str, Annotations]:
+    """By each photo's `event/name.jpg`, for the split "train" or "val"."""
+    name = f"wider_face_{split}.mat"
+    file = next(iter(sorted(folder.rglob(name))), None)
+    if file is None:
+        raise UsageError(f"{folder} holds no {name}, which has WIDER's blur and occlusion labels.")
+    keys = ("file", "face_bbx", "invalid_label", "blur_label", "occlusion_label")
+    labels, photos = loadmat(file), {}
+    for n, event in enumerate(labels["event_list"][:, 0]):
+        columns = (labels[f"{key}_list"][n, 0][:, 0] for key in keys)
+        for photo, found, invalid, blur, occlusion in zip(*columns, strict=True):
+            photos[f"{event[0]}/{photo[0]}.jpg"] = Annotations(
+                found.astype(float), invalid[:, 0] == 0, blur[:, 0], occlusion[:, 0]
+            )
+    return photos
+
+
+def label_name(photo: Path) -> str:
+    """The name that the label files give a photo."""
+    return f"{photo.parent.name}/{photo.name}"

@@ -18,15 +18,20 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
     return low * math.exp(rng.random() * math.log(high / low))
 
 
-def random_roll(rng: Generator, tilted: float) -> float:
-    """Nearly level; or, in a share `tilted` of the calls, as far over as someone lying down."""
-    return rng.normal(0, 40 if rng.random() < tilted else 4)
+def random_roll(rng: Generator, tilted: float, any_roll: float) -> float:
+    """Nearly level, but for a share `tilted` of the calls, and a share `any_roll` all round.
+
+    Of the latter, half are near a quarter turn, as a photo with no orientation tag is.
+    """
+    roll = rng.normal(0, 35 if rng.random() < tilted else 4)
+    if rng.random() < any_roll:
+        roll += 90 * int(rng.integers(1, 4)) if rng.random() < 0.5 else rng.uniform(30, 330)
+    return roll
 
 
 def view_boxes(view: View, boxes_xywh: Floats) -> Floats:
-    """The boxes of the same faces in a view. A face is an oval, so a turn keeps its box tight."""
-    share = math.sin(math.radians(view.roll)) ** 2
-    sizes = np.sqrt((1 - share) * boxes_xywh[..., 2:] ** 2 + share * boxes_xywh[..., :1:-1] ** 2)
+    """The boxes of the same faces in a view."""
+    sizes = boxes.turned(boxes_xywh, np.array(view.roll))[..., 2:]
     return boxes.around(view.from_photo(boxes.centres(boxes_xywh)), sizes * view.zoom)
 
 
@@ -53,8 +58,11 @@ def degrade(rng: Generator, crop: Pixels, blurred: float, max_blur: float) -> Pi
     lift = rng.uniform(0, max(1 - gain, 0)) if rng.random() < 0.3 else 0
     tones = (LEVELS ** log_uniform(rng, 0.65, 1.55) * gain + lift).clip(0, 1) * 255
     crop = cv2.LUT(crop, tones.round().astype(np.uint8))
-    if rng.random() < 0.2:
-        top, left = (rng.integers(len(NOISE) - n) for n in crop.shape)
-        grain = NOISE[top : top + crop.shape[0], left : left + crop.shape[1]]
-        crop = (crop + grain * (rng.uniform(1, 7) * gain)).clip(0, 255).astype(np.uint8)
-    return crop
+    return grain(rng, crop, rng.uniform(1, 7) * gain) if rng.random() < 0.2 else crop
+
+
+def grain(rng: Generator, levels: Floats, deviation: float) -> Pixels:
+    """The grey levels, with normal noise added, as uint8."""
+    top, left = (rng.integers(len(NOISE) - n) for n in levels.shape)
+    noise = NOISE[top : top + levels.shape[0], left : left + levels.shape[1]]
+    return (levels + noise * deviation + 0.5).clip(0, 255).astype(np.uint8)

@@ -10,8 +10,10 @@ from indexer.errors import UsageError
 from indexer.pose.convention import to_rotation
 from training.data.scenes import SCENES_FILE, Scene, read_scenes
 from training.data.store import grey_photos
+from training.data.tables import joined
 
-FACES_FILE = "faces.npz"
+FACES_FILE, MESHES_FILE = "faces.npz", "meshes.npy"
+PITCHED_FOLDER = "pitched"  # of the work folder: the faces of `training.pitch_faces`
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,29 @@ class Corpus:
         self.sources = [scenes[owner].source for owner in self.owners]
         self.rotations = to_rotation(labels.angles)
 
+    def photo_of(self, face: int) -> Pixels:
+        return self.photos[self.owners[face]]
+
     @classmethod
-    def load(cls, work: Path) -> "Corpus":
-        scenes, file = read_scenes(work / SCENES_FILE), work / FACES_FILE
-        labels = FaceLabels(**np.load(file)) if file.is_file() else None
-        if labels is None or len(labels.angles) != sum(len(scene.faces) for scene in scenes):
-            raise UsageError(f"{file} is absent or stale. Run `python -m training.label_faces`.")
-        return cls(scenes, grey_photos([scene.path for scene in scenes], work), labels)
+    def load(cls, *folders: Path) -> "Corpus":
+        """The labelled faces of these work folders, one after the other."""
+        scenes, photos, labels = [], [], []
+        for folder in folders:
+            own, file = read_scenes(folder / SCENES_FILE), folder / FACES_FILE
+            labels.append(FaceLabels(**np.load(file)) if file.is_file() else None)
+            if labels[-1] is None or len(labels[-1].angles) != sum(len(s.faces) for s in own):
+                raise UsageError(
+                    f"{file} is absent or stale. Run `python -m training.label_faces`."
+                )
+            scenes += own
+            photos += grey_photos([scene.path for scene in own], folder)
+        return cls(scenes, photos, joined([*filter(None, labels)]))
+
+
+def label_folders(work: Path) -> list[Path]:
+    """The work folder, and its folder of pitched faces once that is made."""
+    return [work, *filter(Path.is_dir, [work / PITCHED_FOLDER])]
+
+
+def label_files(work: Path) -> list[Path]:
+    return [folder / name for folder in label_folders(work) for name in (SCENES_FILE, FACES_FILE)]

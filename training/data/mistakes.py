@@ -1,36 +1,57 @@
-"""The detector's own false proposals: the others that the later nets must tell from faces."""
+"""What the nets that find faces take for faces in error, for the crop nets to learn from."""
 
 import math
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
-from indexer.analysis.settings import FACES_ACROSS
-from indexer.arrays import Floats
+from indexer.arrays import Floats, Mask
 from indexer.faces import boxes
-from indexer.faces.detector import Detector
-from indexer.faces.finder import SIZE_SLACK
+from indexer.faces.finder import FINDER_FILES, FaceFinder, boxes_of
 from training.data.faces import Corpus
+from training.data.tables import joined
 
-SMALLEST = 20  # pixels; a little under the least face that a scan looks for by default
+SMALLEST = 20  # pixels; a little under the smallest face that a scan looks for by default
+FACES_ACROSS = 36  # the detector looks at the scale at which this many such faces span a photo
 MINING_LOGIT = -2.5  # below a scan's, so that there are more mistakes to learn from
+PORTRAITS = ("fairface", "cfp-frontal", "cfp-profile", "mtfl")  # they show little but a face
 
 
-def false_proposals(detector_file: Path, corpus: Corpus) -> Floats:
-    """(n, 6): a scene's number, a box that the detector proposes there in error, and its logit."""
-    detector, rows = Detector(detector_file), [np.empty((0, 6))]
+@dataclass(frozen=True)
+class Mistakes:
+    """One row a box that shows no face."""
+
+    scenes: Floats  # (n,) its scene's place in the corpus
+    boxes_xywh: Floats
+    rolls: Floats  # (n,) the roll at which it looks most like a face
+    logits: Floats  # (n,) how sure those nets were that it is one
+    certain: Mask  # (n,) it is known to be an animal or a throat, and not merely to have no label
+
+    @classmethod
+    def none(cls) -> "Mistakes":
+        return cls(np.empty(0, int), np.empty((0, 4)), np.empty(0), np.empty(0), np.empty(0, bool))
+
+
+def find_mistakes(models: Path, corpus: Corpus) -> Mistakes:
+    """Those of the nets in the folder `models`, and each box that a scene lists as no face."""
+    finder = FaceFinder(*(models / name for name in FINDER_FILES))
+    parts = [Mistakes.none()]
     for number, scene in enumerate(tqdm(corpus.scenes, "mining")):
-        if scene.source in ("fairface", "cfp-frontal", "cfp-profile", "mtfl"):  # little but a face
+        if scene.source in PORTRAITS:
             continue
-        photo, known = corpus.photos[number], np.concatenate([scene.faces, scene.unsure])
-        limits = np.repeat([0.25, 0.1], [len(scene.faces), len(scene.unsure)])
+        photo, listed = corpus.photos[number], scene.non_faces
         min_face = max(SMALLEST, math.sqrt(photo.size) / FACES_ACROSS)
-        found, logits = detector.propose(photo, min_face, MINING_LOGIT)
-        false = (boxes.iou(found, known) < limits).all(axis=1)
-        false &= boxes.sides(found) >= SIZE_SLACK * SMALLEST
-        # An animal counts as a sure mistake, whatever the detector made of it.
-        found = np.concatenate([found[false], scene.animals])
-        logits = np.concatenate([logits[false], np.full(len(scene.animals), 2)])
-        rows.append(np.column_stack([np.full(len(found), number), found, logits]))
-    return np.concatenate(rows)
+        faces = finder.find(photo, min_face, min_face, MINING_LOGIT).faces
+        found = np.concatenate([boxes_of(faces), listed])
+        rolls, logits = (
+            np.array([(f.roll, f.logit) for f in faces] + [(0, -1)] * len(listed)).reshape(-1, 2).T
+        )
+        limits = np.repeat([0.25, 0.1], [len(scene.faces), len(scene.unsure)])
+        false = (boxes.iou(found, np.concatenate([scene.faces, scene.unsure])) < limits).all(axis=1)
+        false &= boxes.sides(found) >= SMALLEST
+        certain = (boxes.iou(found, listed) > 0.3).any(axis=1) | (scene.source == "animals")
+        columns = np.full(len(found), number), found, rolls, logits, certain
+        parts.append(Mistakes(*(column[false] for column in columns)))
+    return joined(parts)

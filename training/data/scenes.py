@@ -26,10 +26,10 @@ class Scene:
     source: str
     faces: Floats
     unsure: Floats = field(default_factory=_no_boxes)  # taught neither as faces nor as others
-    animals: Floats = field(default_factory=_no_boxes)  # what the teacher mistook for people
+    non_faces: Floats = field(default_factory=_no_boxes)  # animals and throats: easily mistaken
 
 
-BOX_FIELDS = ("faces", "unsure", "animals")
+BOX_FIELDS = ("faces", "unsure", "non_faces")
 
 
 def write_scenes(file: Path, scenes: Iterable[Scene]) -> None:

@@ -9,6 +9,8 @@ from indexer.errors import UsageError
 
 PATTERNS = {
     "everyday": "scenes/**/*.jpg",
+    "animals": "animals/**/*.jpg",
+    "cew": "cew/*.jpg",
     "helen": "helen/trainset/*.jpg",
     "helen-test": "helen/testset/*.jpg",
     "afw": "afw/**/*.jpg",
