@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 from skimage import data
 
 import indexer
+from indexer.analysis.analyzer import analyse_file
+from indexer.analysis.settings import Settings
+from indexer.methods import net
 from indexer.pose.convention import angle_between, to_rotation
 
 both_methods = pytest.mark.parametrize("method", ["net", "triangle"])
@@ -50,10 +53,10 @@ def test_a_mirror_flips_yaw_and_roll_and_keeps_pitch(astronaut, hopper, method, 
     for image in (astronaut.rotate(12), hopper):
         face, mirrored = (only_face(i, method=method) for i in (image, ImageOps.mirror(image)))
         assert (mirrored.yaw, mirrored.roll) == pytest.approx((-face.yaw, -face.roll), abs=slack)
-        assert mirrored.pitch == pytest.approx(face.pitch, abs=3)  # the two boxes differ
+        assert mirrored.pitch == pytest.approx(face.pitch, abs=2)
 
 
-@pytest.mark.parametrize("degrees", [20, -20, 60, -60])
+@pytest.mark.parametrize("degrees", [20, -20, 60, -60, 90, 135, 180, -90])
 def test_turning_the_photo_turns_the_rotation(astronaut, degrees):
     turned = only_face(astronaut.rotate(-degrees, Image.Resampling.BICUBIC))
     expected = to_rotation(np.array([0, 0, degrees])) @ rotation(only_face(astronaut))
@@ -96,12 +99,76 @@ def test_boxes_and_points_are_in_pixels_of_the_full_size_photo(tmp_path, astrona
     assert np.array(large.points) / 8 == pytest.approx(np.array(small.points), abs=2)
 
 
+def scene_with(portrait, size):
+    scene = Image.new("RGB", size, "grey")
+    scene.paste(portrait, (900, 900))
+    return scene
+
+
 def test_min_face_decides_which_faces_are_found(astronaut):
-    scene = Image.new("RGB", (2400, 2400), "grey")
-    scene.paste(astronaut.reduce(3), (900, 900))  # a face of 37 px; the default here is 67
+    scene = scene_with(astronaut.reduce(4), (2400, 2400))  # a face of 28 px; the default here is 36
     assert indexer.analyze(np.asarray(scene)) == []
-    assert only_face(scene, min_face=24).h == pytest.approx(37, abs=6)
+    assert only_face(scene, min_face=20).h == pytest.approx(28, abs=6)
     assert indexer.analyze(np.asarray(astronaut), min_face=200) == []
+
+
+@pytest.mark.parametrize("size", [(6000, 4000), (2480, 3508)], ids=["24 megapixels", "album page"])
+def test_a_small_face_in_a_large_photo_is_read_from_all_its_pixels(tmp_path, astronaut, size):
+    scene_with(astronaut.reduce(2), size).save(tmp_path / "large.jpg", quality=95)
+    (small,), alone = indexer.analyze(tmp_path / "large.jpg"), only_face(astronaut.reduce(2))
+    assert (small.x - 900, small.h) == pytest.approx((alone.x, alone.h), abs=5)
+    assert angle_between(rotation(small), rotation(alone)) < 3
+    assert small.sharpness == pytest.approx(alone.sharpness, abs=0.12)
+
+
+def test_a_face_that_is_left_out_for_its_size_is_counted(tmp_path, astronaut):
+    astronaut.save(file := tmp_path / "portrait.jpg")
+    kept, left_out = (analyse_file(Settings.choose(min_face=n), file) for n in (60, 130))
+    assert (len(kept.faces), kept.small_faces) == (1, 0)
+    assert (len(left_out.faces), left_out.small_faces) == (0, 1)
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_group_photo_on_its_side_gives_the_same_faces(astronaut, hopper, quarters):
+    tiles = [image.resize((170, 190)) for image in (astronaut, hopper, ImageOps.mirror(astronaut))]
+    group = np.hstack([*map(np.asarray, tiles)])
+    upright, turned = indexer.analyze(group), indexer.analyze(np.rot90(group, -quarters))
+    assert len(turned) == len(upright) == 3
+    expected = [to_rotation(np.array([0, 0, 90 * quarters])) @ rotation(face) for face in upright]
+    for face in turned:
+        assert angle_between(rotation(face), np.array(expected)).min() < 1.5
+
+
+def backlit(image):
+    person = Image.new("L", image.size)
+    ImageDraw.Draw(person).ellipse((150, 15, 305, 230), 255)
+    return Image.composite(
+        image.point(lambda v: 14 + v // 6), Image.new("RGB", image.size, "white"), person
+    )
+
+
+def masked(image):
+    ImageDraw.Draw(image := image.copy()).ellipse((186, 113, 264, 178), (170, 200, 230))
+    return image
+
+
+@pytest.mark.parametrize(
+    "change",
+    [backlit, masked, lambda image: image.crop((188, 85, 262, 159)).resize((900, 900))],
+    ids=["backlit", "masked", "close-up"],
+)
+def test_a_hard_face_is_read_as_the_clear_one_is(astronaut, change):
+    hard, clear = only_face(change(astronaut)), only_face(astronaut)
+    assert angle_between(rotation(hard), rotation(clear)) < 8
+
+
+@pytest.mark.parametrize("method", ["net", "pso"])
+def test_a_guessed_pose_is_not_stored_and_its_box_is(astronaut, monkeypatch, method):
+    sure = only_face(astronaut, method=method)
+    monkeypatch.setattr(net, "MAX_UNCERTAINTY", sure.uncertainty - 0.5)
+    face = only_face(astronaut, method=method)
+    assert (face.yaw, face.pitch, face.roll, face.uncertainty, face.points) == (None,) * 5
+    assert (face.x, face.h, face.score, face.quality) == (sure.x, sure.h, sure.score, sure.quality)
 
 
 def test_a_crowd_gives_every_face_from_left_to_right(astronaut):

@@ -1,17 +1,23 @@
 """One photo's analysis. Scans, `analyze`, `inspect` and `evaluate` all run this."""
 
-from functools import lru_cache
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
-from indexer.analysis.settings import DEFAULT_METHOD, Method, Settings
+from indexer.analysis.settings import DEFAULT_METHOD, METHOD_FILES, Method, Settings
+from indexer.analysis.sighting import MIN_DETECTION_LOGIT, FaceSighter
 from indexer.arrays import Pixels
 from indexer.errors import UsageError
-from indexer.faces.finder import FaceFinder
+from indexer.faces import boxes
+from indexer.faces.finder import FINDER_FILES, FaceFinder, Found, boxes_of
 from indexer.look_alikes.signing import signature_of
-from indexer.media.decode import read_photo
+from indexer.media.decode import Shrink, read_photo
 from indexer.media.photo import Photo, array_photo
 from indexer.methods.net import NetMethod
 from indexer.methods.pso import PsoMethod
@@ -19,45 +25,91 @@ from indexer.methods.reading import Reading
 from indexer.methods.triangle.method import TriangleMethod
 from indexer.records import Analysis, Face, StrPath
 
+# Gives a photo's pixels, shrunk by no more than it is told, and in colour if that is asked for.
+Decoder: TypeAlias = Callable[[Shrink, bool], Photo]
+
 METHODS: dict[Method, type[NetMethod | PsoMethod | TriangleMethod]] = {
     "net": NetMethod,
     "pso": PsoMethod,
     "triangle": TriangleMethod,
 }
-# A JPEG is decoded no larger than gives the least face this many pixels. Fewer blur its eyes.
-DECODED_FACE = 40
+# A photo is decoded no larger than gives the smallest face that is looked for this many pixels.
+DECODED_FACE = 30
+MIN_DECODED_SIDE = 1500  # nor is the root of its area shrunk under this: sharpness needs the detail
+CLOSER_LOOK_MARGIN = 1.15  # a face within this of the first look's limit suggests smaller ones
+
+
+@dataclass(frozen=True)
+class Examined:
+    photo: Photo
+    readings: list[Reading]  # from left to right
+    small_faces: int  # seen, but left out for their size
+
+    @property
+    def faces(self) -> list[Face]:
+        return [reading.face for reading in self.readings]
 
 
 class Analyzer:
     def __init__(self, settings: Settings) -> None:
-        detector, confirmer, *own = (file.path for file in settings.models)
-        self._settings = settings
-        self._finder, self._method = FaceFinder(detector, confirmer), METHODS[settings.method](*own)
+        model, self._settings = settings.model, settings
+        self._finder = FaceFinder(*map(model, FINDER_FILES))
+        self._sighter = FaceSighter(settings)
+        self._method = METHODS[settings.method](*map(model, METHOD_FILES[settings.method]))
 
-    def open(self, path: Path) -> Photo:
-        return read_photo(path, self.max_shrink, self._method.NEEDS_COLOUR)
+    def examine(self, decode: Decoder) -> Examined:
+        """A large photo gets a quick look first, and a closer one if that shows any small face."""
+        settings, photo = self._settings, self.open(decode)
+        size = photo.width, photo.height
+        min_face, quick_face = settings.min_face_in(*size), settings.quick_face_in(*size)
+        found = self._find(photo, min_face, quick_face)
+        sides = boxes.sides(boxes_of(found.faces)) * min(photo.scale)
+        if quick_face > CLOSER_LOOK_MARGIN * min_face and (
+            found.too_small or (sides < CLOSER_LOOK_MARGIN * quick_face).any()
+        ):
+            if min(photo.scale) > max(min_face / DECODED_FACE, 1):
+                photo = decode(lambda *_: min_face / DECODED_FACE, self._method.NEEDS_COLOUR)
+            found = self._find(photo, min_face, min_face)
+        seen = self._sighter.sight(photo, found.faces)
+        readings = self._method.read(seen) if seen else []
+        readings.sort(key=lambda reading: (reading.face.x, reading.face.y))
+        return Examined(photo, readings, found.too_small)
 
-    def max_shrink(self, width: int, height: int) -> float:
-        return self._settings.min_face_in(width, height) / DECODED_FACE
+    def open(self, decode: Decoder) -> Photo:
+        """The pixels for the first look."""
 
-    def read(self, photo: Photo) -> list[Reading]:
-        """The photo's faces, from left to right."""
-        least = self._settings.min_face_in(photo.width, photo.height) / min(photo.scale)
-        readings = self._method.read(
-            photo, self._finder.find(photo.grey, least, self._method.MIN_LOGIT)
+        def max_shrink(width: int, height: int) -> float:
+            for_faces = self._settings.quick_face_in(width, height) / DECODED_FACE
+            return min(for_faces, math.sqrt(width * height) / MIN_DECODED_SIDE)
+
+        return decode(max_shrink, self._method.NEEDS_COLOUR)
+
+    def _find(self, photo: Photo, min_face: float, sure_face: float) -> Found:
+        scale = min(photo.scale)
+        return self._finder.find(
+            photo.grey, min_face / scale, sure_face / scale, MIN_DETECTION_LOGIT
         )
-        return sorted(readings, key=lambda reading: (reading.face.x, reading.face.y))
 
 
 analyzer_for = lru_cache(maxsize=4)(Analyzer)
 
 
+def examine_file(settings: Settings, path: Path) -> Examined:
+    return analyzer_for(settings).examine(partial(read_photo, path))
+
+
 def analyse_file(settings: Settings, path: Path) -> Analysis:
-    analyzer = analyzer_for(settings)
-    photo = analyzer.open(path)
-    faces = tuple(reading.face for reading in analyzer.read(photo))
-    signature = signature_of(photo, faces)
-    return Analysis(photo.width, photo.height, faces, photo.digest, photo.flaw, signature=signature)
+    examined = examine_file(settings, path)
+    photo, faces = examined.photo, tuple(examined.faces)
+    return Analysis(
+        width=photo.width,
+        height=photo.height,
+        faces=faces,
+        digest=photo.digest,
+        flaw=photo.flaw,
+        small_faces=examined.small_faces,
+        signature=signature_of(photo, faces),
+    )
 
 
 def analyze(
@@ -74,6 +126,8 @@ def analyze(
     """
     if not isinstance(image, str | PathLike | np.ndarray):
         raise UsageError(f"An image must be a path or a NumPy array, not {type(image).__name__}.")
-    analyzer = analyzer_for(Settings.choose(method, min_face, models, shape_model))
-    photo = array_photo(image) if isinstance(image, np.ndarray) else analyzer.open(Path(image))
-    return [reading.face for reading in analyzer.read(photo)]
+    settings = Settings.choose(method, min_face, models, shape_model)
+    if isinstance(image, np.ndarray):
+        photo = array_photo(image)
+        return analyzer_for(settings).examine(lambda *_: photo).faces
+    return examine_file(settings, Path(image)).faces

@@ -14,16 +14,28 @@ from indexer.shipped import shipped
 
 Method: TypeAlias = Literal["net", "pso", "triangle"]
 DEFAULT_METHOD: Method = "net"
-# The two nets that find faces, then the method's own files, in the order that its class takes them.
-MODEL_FILES = {
-    "net": ("detector.onnx", "confirmer.onnx", "face.onnx"),
-    "pso": ("detector.onnx", "confirmer.onnx", "face.onnx", "shape.npz"),
-    "triangle": ("detector.onnx", "confirmer.onnx", "skin.npy", "eye.onnx", "mouth.onnx"),
+# The files that every method uses; and each method's own, in the order that its class takes them.
+COMMON_FILES = (
+    "detector.onnx",
+    "screener.onnx",
+    "confirmer.onnx",
+    "face.onnx",
+    "detail.onnx",
+    "occlusion.onnx",
+)
+METHOD_FILES = {
+    "net": (),
+    "pso": ("landmarks.onnx", "shape.npz"),
+    "triangle": ("skin.npy", "eye.onnx", "mouth.onnx"),
 }
+MODEL_FILES = {method: COMMON_FILES + own for method, own in METHOD_FILES.items()}
 # Raise this when a change to the code changes what is stored. Scans then analyse every photo again.
-ANALYSIS_VERSION = 2
+ANALYSIS_VERSION = 3
 SMALLEST_MIN_FACE = 12
-FACES_ACROSS = 36  # by default, this many of the least face span the root of a photo's area
+# By default, the smallest face wanted is a 36th of the root of the photo's area, but no less and no
+# more than these many pixels. Past 24 megapixels it grows again, which bounds the detector's work.
+FACES_ACROSS, DEFAULT_MIN_FACES, MAX_FACES_ACROSS = 36, (24, 36), 136
+QUICK_LOOK = 5 / 3  # the first look at a large photo is for faces this many times the smallest
 
 
 @dataclass(frozen=True)
@@ -72,7 +84,13 @@ class Settings:
 
     def min_face_in(self, width: int, height: int) -> float:
         """The longer side, in full-size pixels, of the smallest face wanted in such a photo."""
-        return self.min_face or max(24, math.sqrt(width * height) / FACES_ACROSS)
+        root, (low, high) = math.sqrt(width * height), DEFAULT_MIN_FACES
+        return self.min_face or max(low, min(root / FACES_ACROSS, high), root / MAX_FACES_ACROSS)
+
+    def quick_face_in(self, width: int, height: int) -> float:
+        """The same for the first look, which misses some smaller faces and hints at the others."""
+        smallest, root = self.min_face_in(width, height), math.sqrt(width * height)
+        return self.min_face or max(smallest, min(root / FACES_ACROSS, QUICK_LOOK * smallest))
 
     def recipe(self) -> Recipe:
         names = MODEL_FILES[self.method]

@@ -26,18 +26,18 @@ def inspect(
 
     Example: indexer inspect portrait.jpg --out stages.png
     """
-    from indexer.analysis.analyzer import analyzer_for
-    from indexer.drawing.picture import caption, draw_picture
+    from indexer.analysis.analyzer import examine_file
+    from indexer.drawing.picture import caption, draw_picture, qualities
     from indexer.drawing.saving import save_picture
     from indexer.media.decode import read_photo
 
     if not image.is_file():
         raise UsageError(f"{image} does not exist, or is not a file.")
-    analyzer = analyzer_for(Settings.choose(method, min_face, models, shape_model))
-    readings = analyzer.read(analyzer.open(image))
+    readings = examine_file(Settings.choose(method, min_face, models, shape_model), image).readings
     out = out or Path(f"{image.stem}-inspect.png")
     save_picture(draw_picture(read_photo(image), readings), out)
     for number, reading in enumerate(readings, 1):
         face = reading.face
         print(f"face {number}: {face.w} x {face.h} at {face.x}, {face.y}: {caption(reading)}")
+        print(f"  {qualities(face)}")
     say(f"{counted(len(readings), 'face')}. Wrote {out}")

@@ -23,7 +23,7 @@ MinFace = Annotated[
     typer.Option(
         metavar="PX",
         help="The longer side of the smallest face wanted. "
-        "Default: 24, or a 36th of the root of the photo's area if that is more.",
+        "Default: 24 in a small photo, 36 in a large one, and more past 24 megapixels.",
     ),
 ]
 Models = Annotated[

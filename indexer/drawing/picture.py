@@ -7,6 +7,7 @@ from indexer.drawing.style import AMBER, BACKGROUND, FAINT, GREEN, PANEL, TEXT
 from indexer.drawing.triangle_panels import triangle_panels
 from indexer.media.photo import Photo
 from indexer.methods.reading import Reading
+from indexer.records import Face
 
 GAP, LINE = 12, 26
 COLUMNS = 3  # of panels in a block
@@ -21,6 +22,12 @@ def caption(reading: Reading) -> str:
     angles = {"yaw": face.yaw, "pitch": face.pitch, "roll": face.roll}
     text = ", ".join(f"{name} {angle:+.1f}°" for name, angle in angles.items() if angle is not None)
     return text if face.uncertainty is None else f"{text}, ±{face.uncertainty:.1f}°"
+
+
+def qualities(face: Face) -> str:
+    values = {"quality": face.quality, "sharpness": face.sharpness, "occlusion": face.occlusion}
+    eyes = "eyes not made out" if face.eyes_open is None else f"eyes open {face.eyes_open:.2f}"
+    return ", ".join([*(f"{name} {value:.2f}" for name, value in values.items()), eyes])
 
 
 def draw_picture(photo: Photo, readings: list[Reading]) -> Image.Image:
@@ -72,12 +79,13 @@ def _overview(photo: Photo, readings: list[Reading], room: tuple[int, int]) -> I
 def _block(photo: Photo, number: int, reading: Reading) -> Image.Image:
     panels = triangle_panels(reading.search) if reading.search else net_panels(photo, reading)
     columns, rows = min(len(panels), COLUMNS), -(-len(panels) // COLUMNS)
-    size = columns * (PANEL + GAP), LINE + rows * (PANEL + LINE) + GAP
+    size = columns * (PANEL + GAP), 2 * LINE + rows * (PANEL + LINE) + GAP
     block = Image.new("RGB", size, BACKGROUND)
     pen = ImageDraw.Draw(block)
     pen.text((0, 0), f"Face {number}: {caption(reading)}", TEXT, ImageFont.load_default(16))
+    pen.text((0, LINE), qualities(reading.face), FAINT, ImageFont.load_default(14))
     for n, (title, panel) in enumerate(panels.items()):
-        left, top = n % COLUMNS * (PANEL + GAP), LINE + n // COLUMNS * (PANEL + LINE)
+        left, top = n % COLUMNS * (PANEL + GAP), 2 * LINE + n // COLUMNS * (PANEL + LINE)
         block.paste(panel, (left, top))
         pen.text((left, top + PANEL + 3), title, FAINT, ImageFont.load_default(14))
     return block

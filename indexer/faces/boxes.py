@@ -4,6 +4,9 @@ import numpy as np
 
 from indexer.arrays import Floats
 
+SAME_FACE_SHARE = 0.5  # two boxes are one face when they share this much of the smaller
+AT_ONCE = 256  # boxes that are compared with all the others; it bounds the memory of a crowd
+
 
 def centres(boxes_xywh: Floats) -> Floats:
     return boxes_xywh[..., :2] + boxes_xywh[..., 2:] / 2
@@ -49,3 +52,35 @@ def iou(a_xywh: Floats, b_xywh: Floats) -> Floats:
     shared = shared_areas(a_xywh, b_xywh)
     union = areas(a_xywh)[:, None] + areas(b_xywh) - shared
     return shared / np.maximum(union, 1e-9)
+
+
+def turned(boxes_xywh: Floats, clockwise: Floats) -> Floats:
+    """The boxes of the same faces, once each is turned by so many degrees about the origin.
+
+    A face is an oval, so its box stays tight.
+    """
+    radians = np.radians(clockwise)[..., None]
+    cos, sin, centre, size = (
+        np.cos(radians),
+        np.sin(radians),
+        centres(boxes_xywh),
+        boxes_xywh[..., 2:],
+    )
+    moved = cos * centre + sin * centre[..., ::-1] * (-1, 1)
+    return around(moved, np.hypot(cos * size, sin * size[..., ::-1]))
+
+
+def distinct(boxes_xywh: Floats, min_area_share: float = 0) -> list[int]:
+    """The rows, in order, less each that shows the same face as an earlier one.
+
+    An earlier box that has less than `min_area_share` of a later one's area does not displace it.
+    """
+    kept, own_areas = np.zeros(len(boxes_xywh), bool), areas(boxes_xywh)
+    for start in range(0, len(kept), AT_ONCE):
+        some = slice(start, start + AT_ONCE)
+        shared = shared_areas(boxes_xywh[some], boxes_xywh)
+        smaller = np.minimum(own_areas[some, None], own_areas)
+        large_enough = own_areas >= min_area_share * own_areas[some, None]
+        for n, same in enumerate((shared >= SAME_FACE_SHARE * smaller) & large_enough):
+            kept[start + n] = not np.count_nonzero(same & kept)
+    return np.flatnonzero(kept).tolist()

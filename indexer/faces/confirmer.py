@@ -1,4 +1,4 @@
-"""The confirmer: a net that takes a closer look at each proposed box."""
+"""The screener and the confirmer: two nets of one kind, which each take a closer look at a box."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,14 +31,17 @@ class Confirmer:
     def __init__(self, file: Path) -> None:
         self._net = Net(file, OUTPUTS)
 
-    def judge(self, grey: Pixels, proposals_xywh: Floats) -> Verdicts:
-        """There must be at least one proposal."""
-        centres, sides = boxes.centres(proposals_xywh), boxes.sides(proposals_xywh)[:, None]
-        crops = [View.of_box(box, FACE, CROP).cut(grey) for box in proposals_xywh]
-        logit, box, turn, twist = self._net(np.array(crops))
+    def judge(self, grey: Pixels, proposals_xywh: Floats, rolls: Floats | None = None) -> Verdicts:
+        """There must be at least one proposal. Each crop is levelled by its roll, if given."""
+        rolls = np.zeros(len(proposals_xywh)) if rolls is None else rolls
+        views = View.of_boxes(proposals_xywh, FACE, CROP, rolls)
+        logit, box, turn, twist = self._net(np.array([view.cut(grey) for view in views]))
+        sides = boxes.sides(proposals_xywh)[:, None]
+        found = boxes.turned(boxes.around(box[:, :2] * sides, np.exp(box[:, 2:]) * sides), rolls)
+        found[:, :2] += boxes.centres(proposals_xywh)
         return Verdicts(
-            logit[:, 0],
-            boxes.around(centres + box[:, :2] * sides, np.exp(box[:, 2:]) * sides),
-            np.degrees(turn[:, 0]),
-            np.degrees(np.arctan2(twist[:, 1], twist[:, 0])),
+            logits=logit[:, 0],
+            boxes_xywh=found,
+            turns=np.degrees(turn[:, 0]),
+            rolls=(rolls + np.degrees(np.arctan2(twist[:, 1], twist[:, 0])) + 180) % 360 - 180,
         )

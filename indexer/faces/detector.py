@@ -24,7 +24,10 @@ PAD_TO = 32  # the stride of the net's deepest layer
 # The photo is scaled so that the smallest face wanted has this many pixels. Time grows with its
 # square; below it, small faces are lost.
 SMALLEST_SEEN = 15.0
-LARGEST_SEEN = 120.0  # larger faces are left to a pass at a quarter of the scale
+# The net sees faces of up to 128 pixels, and a close-up is larger than its frame. So a photo is
+# seen again at a quarter of the scale for as long as its shorter side has more pixels than this.
+LAST_SIDE = 76
+CLOSE_UP_MARGIN = 16  # pixels round that last picture, in which such a face has room
 MIN_SIDE = 48  # a thumbnail is enlarged to this, or a face that fills it is missed
 MIN_LOGIT = -1.6  # lower finds a few more faces, and gives the confirmer many more crops
 SAME_FACE_IOU = 0.35
@@ -38,40 +41,38 @@ class Detector:
         self, grey: Pixels, min_face: float, min_logit: float = MIN_LOGIT
     ) -> tuple[Floats, Floats]:
         """Boxes (n, 4) and their logits (n,), best first."""
-        parts = []
-        for small in _pyramid(grey, max(SMALLEST_SEEN / min_face, MIN_SIDE / max(grey.shape))):
-            rows, columns = small.shape
-            padded = cv2.copyMakeBorder(
-                small, 0, -rows % PAD_TO, 0, -columns % PAD_TO, cv2.BORDER_REPLICATE
-            )
-            for (grid,), stride in zip(self._net(padded[None]), STRIDES, strict=True):
-                likely = np.flatnonzero(grid[0] > min_logit)
-                if len(likely):
-                    # A row for each of the net's numbers, then the cell's column, row and size.
-                    part = np.empty((9, len(likely)))
-                    part[:5] = grid.reshape(5, -1)[:, likely]
-                    part[6], part[5] = np.divmod(likely, grid.shape[2])
-                    part[7], part[8] = (
-                        stride * grey.shape[1] / columns,
-                        stride * grey.shape[0] / rows,
-                    )
-                    parts.append(part)
-        cells = np.hstack([np.empty((9, 0)), *parts]).T
-        logits, cell_wh = cells[:, 0], cells[:, 7:]
-        centres = (cells[:, 5:7] + 0.5 + cells[:, 1:3] * UNIT) * cell_wh
-        found = boxes.around(centres, np.exp(cells[:, 3:5]) * UNIT * cell_wh)
+        zoom = max(SMALLEST_SEEN / min_face, MIN_SIDE / max(grey.shape))
+        parts = [self._look(small, grey.shape, min_logit) for small in _pyramid(grey, zoom)]
+        found, logits = (np.concatenate(part) for part in zip(*parts, strict=True))
         # NMSBoxes wants the scores positive.
         kept = list(cv2.dnn.NMSBoxes(found, logits - min_logit, 0, SAME_FACE_IOU))  # type: ignore[arg-type]
         return found[kept], logits[kept]
 
+    def _look(
+        self, small: Pixels, shape: tuple[int, ...], min_logit: float
+    ) -> tuple[Floats, Floats]:
+        """The likely cells' boxes and logits. `small` is a photo of this shape, shrunk."""
+        margin = CLOSE_UP_MARGIN if min(small.shape) <= LAST_SIDE else 0
+        below, right = (margin + -(n + 2 * margin) % PAD_TO for n in small.shape)
+        padded = cv2.copyMakeBorder(small, margin, below, margin, right, cv2.BORDER_REPLICATE)
+        found, logits = [], []
+        for (grid,), stride in zip(self._net(padded[None]), STRIDES, strict=True):
+            rows, columns = np.nonzero(grid[0] > min_logit)
+            numbers = grid[:, rows, columns].T
+            centres = (np.stack([columns, rows], 1) + 0.5 + numbers[:, 1:3] * UNIT) * stride
+            found.append(boxes.around(centres - margin, np.exp(numbers[:, 3:]) * UNIT * stride))
+            logits.append(numbers[:, 0])
+        across, down = shape[1] / small.shape[1], shape[0] / small.shape[0]
+        return np.concatenate(found) * (across, down, across, down), np.concatenate(logits)
+
 
 def _pyramid(grey: Pixels, zoom: float) -> Iterator[Pixels]:
-    """The photo at `zoom`, then at each quarter of that until a face could fill it."""
+    """The photo at `zoom`, then at each quarter of that until no face could be too large."""
     while True:
         size = max(round(grey.shape[1] * zoom), 1), max(round(grey.shape[0] * zoom), 1)
         while size[0] * 2 <= grey.shape[1] and size[1] * 2 <= grey.shape[0]:
             grey = halve(grey)
         grey, zoom = cv2.resize(grey, size), 0.25
         yield grey
-        if min(size) <= LARGEST_SEEN:
+        if min(size) <= LAST_SIDE:
             return

@@ -40,3 +40,8 @@ class Net:
             return list(self._session.run(None, {"grey": images[:, None]}))
         parts = [self(images[start : start + BATCH]) for start in range(0, len(images), BATCH)]
         return [*map(np.concatenate, zip(*parts, strict=True))]
+
+    def with_mirror_images(self, images: Pixels) -> list[Floats]:
+        """Each output as (2, n, ...): for the images, and for them flipped from left to right."""
+        outputs = self(np.concatenate([images, images[..., ::-1]]))
+        return [output.reshape(2, -1, *output.shape[1:]) for output in outputs]

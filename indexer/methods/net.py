@@ -1,39 +1,39 @@
 """The net method: all three angles, six points and an uncertainty, at every pose."""
 
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 
-from indexer.faces.face_net import FaceNet
-from indexer.faces.finder import Detection
-from indexer.media.photo import Photo
-from indexer.methods.reading import Reading, score, tidy, whole_boxes
+from indexer.methods.reading import Reading, Sightings, tidy
 from indexer.pose.convention import to_angles
-from indexer.records import Face, Points
+from indexer.records import Points
 
-# The face net has the third vote on whether a box is a face. This is the least mean of the three
-# logits: higher loses hard faces, and lower lets in false ones.
-MIN_MEAN_LOGIT = 0.68
+# A pose is a guess, and is not stored, if it is less certain than this many degrees, or if the face
+# net's own logit is under this. Stricter limits take the angles from faces that have them right.
+MAX_UNCERTAINTY, MIN_POSE_LOGIT = 26.0, -1.0
 
 
 class NetMethod:
     NEEDS_COLOUR = False
-    MIN_LOGIT = -0.3  # of a detection; the face net seldom saves one below this
 
-    def __init__(self, face: Path) -> None:
-        self._net = FaceNet(face)
-
-    def read(self, photo: Photo, detections: list[Detection]) -> list[Reading]:
-        if not detections:
-            return []
-        heads = self._net.look(photo.grey, detections)
+    def read(self, seen: Sightings) -> list[Reading]:
+        heads = seen.heads
         degrees = np.column_stack([to_angles(heads.rotations), heads.uncertainties]).tolist()
-        points = (heads.points_xy * photo.scale).round(1).tolist()
+        points = (heads.points_xy * seen.photo.scale).round(1).tolist()
+        guessed = (heads.uncertainties > MAX_UNCERTAINTY) | (heads.logits < MIN_POSE_LOGIT)
         readings = []
-        for n, (x, y, w, h) in enumerate(whole_boxes(photo, detections)):
-            logit = (2 * detections[n].logit + float(heads.logits[n])) / 3
-            if logit >= MIN_MEAN_LOGIT:
-                yaw, pitch, roll, unsure = map(tidy, degrees[n])
-                given = yaw, pitch, roll, unsure, "net", score(logit), Points.of(points[n])
-                readings.append(Reading(Face(x, y, w, h, *given)))
+        for n, face in enumerate(seen.faces):
+            if guessed[n]:
+                readings.append(Reading(face, "the pose is unclear"))
+                continue
+            yaw, pitch, roll, uncertainty = map(tidy, degrees[n])
+            posed = replace(
+                face,
+                yaw=yaw,
+                pitch=pitch,
+                roll=roll,
+                uncertainty=uncertainty,
+                points=Points.of(points[n]),
+            )
+            readings.append(Reading(posed))
         return readings

@@ -1,4 +1,4 @@
-"""The pso method: the net's reading, refined by fitting a 3D shape to the net's five points."""
+"""The pso method: the net's reading, refined by fitting a 3D shape to the landmark net's points."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,54 +6,72 @@ from pathlib import Path
 import numpy as np
 
 from indexer.arrays import Floats
-from indexer.faces.finder import Detection
-from indexer.media.photo import Photo
+from indexer.faces import boxes
+from indexer.faces.finder import boxes_of
+from indexer.faces.landmark_net import LandmarkNet
 from indexer.methods.net import NetMethod
-from indexer.methods.reading import Reading, tidy
-from indexer.pose.convention import camera_angles, to_angles, to_rotation
-from indexer.records import Face
+from indexer.methods.reading import Reading, Refinement, Sightings, tidy
+from indexer.pose.convention import Z, about, camera_angles, to_angles
 from indexer.shape_fit.fit import Fitter, Prior
+from indexer.shape_fit.landmarks import midpoints
 from indexer.shape_fit.model_files import read_shape_model
-from indexer.shape_fit.shape import DEFAULT_COMPONENTS
+from indexer.shape_fit.swarm import Swarm
 
-# The standard error of the net's points, as a share of the face's size. It is several times their
-# true error, since they err along with the rotation: less counts the same evidence twice.
-NOISE = 0.3
-HIDDEN_NOISE = 2.0  # how many times that, for a point that faces away from the viewer
-# Which way the skin faces at each point, on a frontal head.
-NORMALS = to_rotation(np.array([(yaw, 0, 0) for yaw in (-25, 25, 0, -35, 35)]))[..., 2]
-WIDTH_PER_UNCERTAINTY = 0.55  # the uncertainty is of the whole rotation; a width, of one angle
+COMPONENTS, EXPRESSIONS = 20, 10  # the net's points are too rough to show more
+SWARM, DESCENTS = Swarm(particles=24, steps=12), 2
+BOX_METRES = 0.19  # the usual size, on a real face, of its box's longer side
+# A landmark's standard error is multiplied by this, since neighbours err together.
+NOISE_FACTOR = 5.0
+WIDTH_PER_UNCERTAINTY = 0.5  # the uncertainty is of the whole rotation; a width, of one angle
+
+
+def landmark_fitter(shape: Path) -> Fitter:
+    return Fitter(
+        read_shape_model(shape).dense(COMPONENTS, EXPRESSIONS).as_drawn(), SWARM, DESCENTS
+    )
+
+
+def fit_noise(errors: Floats, sides: Floats) -> Floats:
+    """From (faces, 68) standard errors and (faces,) box sides, both in pixels, to metres."""
+    return NOISE_FACTOR * BOX_METRES * errors / sides[:, None]
 
 
 class PsoMethod:
-    NEEDS_COLOUR, MIN_LOGIT = NetMethod.NEEDS_COLOUR, NetMethod.MIN_LOGIT
+    NEEDS_COLOUR = False
 
-    def __init__(self, face: Path, shape: Path) -> None:
-        self._net = NetMethod(face)
-        self._fitter = Fitter(read_shape_model(shape).cut(DEFAULT_COMPONENTS))
+    def __init__(self, landmarks: Path, shape: Path) -> None:
+        self._net = LandmarkNet(landmarks)
+        self._fitter = landmark_fitter(shape)
 
-    def read(self, photo: Photo, detections: list[Detection]) -> list[Reading]:
-        return self.refine([reading.face for reading in self._net.read(photo, detections)])
-
-    def refine(self, faces: list[Face]) -> list[Reading]:
-        if not faces:
-            return []
-        rotations = to_rotation(np.array([(face.yaw, face.pitch, face.roll) for face in faces]))
-        widths = WIDTH_PER_UNCERTAINTY * np.array([[face.uncertainty] * 3 for face in faces])
+    def read(self, seen: Sightings) -> list[Reading]:
+        readings = NetMethod().read(seen)
+        posed = np.flatnonzero([reading.refusal is None for reading in readings])
+        if not len(posed):
+            return readings
+        found, heads, scale = boxes_of(seen.detections)[posed], seen.heads[posed], seen.photo.scale
+        marks = self._net.look(seen.photo.grey, found, heads.rolls)
+        errors = fit_noise(marks.errors, boxes.sides(found))
+        pairs = self._fitter.model.pairs
+        # Each face is fitted upright: on its side, its yaw would read as a steep pitch.
+        turns = about(Z, heads.rolls)
         fits = self._fitter.fit(
-            np.array([face.points for face in faces])[:, :5],
-            point_noise(rotations),
-            Prior(camera_angles(rotations), widths),
+            midpoints(marks.points_xy * scale, pairs) @ turns[:, :2, :2],
+            errors[:, pairs].mean(axis=2),
+            self._prior(turns.swapaxes(1, 2) @ heads.rotations, heads.uncertainties),
         )
-        readings = []
-        for n, angles in enumerate(to_angles(fits.rotations)):
+        fitted = fits.points_xy @ turns[:, :2, :2].swapaxes(1, 2)
+        for n, (row, angles) in enumerate(
+            zip(posed, to_angles(turns @ fits.rotations), strict=True)
+        ):
             yaw, pitch, roll, residual = map(tidy, (*angles, fits.residuals[n]))
-            face = replace(faces[n], yaw=yaw, pitch=pitch, roll=roll, residual=residual)
-            readings.append(Reading(replace(face, method="pso"), fitted_xy=fits.points_xy[n]))
+            before = readings[row].face
+            face = replace(before, yaw=yaw, pitch=pitch, roll=roll, residual=residual)
+            stages = Refinement(
+                before, marks.points_xy[n] * scale, marks.errors[n] * scale[0], fitted[n]
+            )
+            readings[row] = Reading(face, refinement=stages)
         return readings
 
-
-def point_noise(rotations: Floats) -> Floats:
-    """(faces, 5). It rises from where a point is seen at 60° to where it is seen edge on."""
-    facing = (rotations[:, None, 2] * NORMALS).sum(axis=2)
-    return NOISE * np.interp(facing, (0, 0.5), (HIDDEN_NOISE, 1))
+    def _prior(self, rotations: Floats, uncertainties: Floats) -> Prior:
+        widths = WIDTH_PER_UNCERTAINTY * uncertainties[:, None].repeat(3, axis=1)
+        return Prior(camera_angles(rotations), widths)

@@ -1,12 +1,9 @@
-"""What every method gives for a face."""
+"""What every method is given, and what it gives for a face."""
 
-import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from indexer.arrays import Floats
-from indexer.faces import boxes
+from indexer.faces.face_net import Heads
 from indexer.faces.finder import Detection
 from indexer.media.photo import Photo
 from indexer.methods.triangle.search import Search
@@ -14,22 +11,31 @@ from indexer.records import Face
 
 
 @dataclass(frozen=True)
+class Sightings:
+    """A photo's faces before any method reads them, in the same order in each field."""
+
+    photo: Photo
+    faces: list[Face]  # at least one; each has its box, its score and its qualities, and no angle
+    detections: list[Detection]
+    heads: Heads
+
+
+@dataclass(frozen=True)
+class Refinement:
+    """The pso method's stages. Points are in pixels of the full-size photo."""
+
+    before: Face  # as the net read it
+    landmarks_xy: Floats  # (68, 2)
+    errors: Floats  # (68,): each landmark's standard error
+    fitted_xy: Floats  # (points, 2): where the fitted shape puts those that it has
+
+
+@dataclass(frozen=True)
 class Reading:
     face: Face
     refusal: str | None = None  # why it has no angle
     search: Search | None = None  # the triangle method's stages, if it searched the face
-    fitted_xy: Floats | None = None  # (5, 2): where the pso method's shape puts the points
-
-
-def whole_boxes(photo: Photo, detections: list[Detection]) -> list[list[int]]:
-    """Each one's x, y, w and h, in whole pixels of the full-size photo."""
-    found = np.array([each.box_xywh for each in detections]).reshape(-1, 4)
-    full_size = (found * (*photo.scale, *photo.scale)).round()
-    return boxes.clip(full_size, photo.width, photo.height).astype(int).tolist()
-
-
-def score(logit: float) -> float:
-    return round(1 / (1 + math.exp(-logit)), 4)
+    refinement: Refinement | None = None
 
 
 def tidy(number: float) -> float:

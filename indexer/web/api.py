@@ -195,8 +195,7 @@ def _example(index: Index, upload: io.BytesIO) -> list[dict[str, object]]:
             raise UsageError(f"Can't read that file: {cause}.") from error
 
     def find(settings: "Settings") -> list[Face]:
-        analyzer = analyzer_for(settings)
-        return [each.face for each in analyzer.read(decoded(analyzer.max_shrink, colour=False))]
+        return analyzer_for(settings).examine(decoded).faces
 
     found = examples.faces_found(find, index.example_settings())
     if not (posed := [*filter(examples.has_pose, found)]):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from indexer.faces.finder import Detection
 from indexer.media.photo import Photo
-from indexer.methods.reading import Reading, score, tidy, whole_boxes
+from indexer.methods.reading import Reading, Sightings, tidy
 from indexer.methods.triangle.formula import eye_line_roll, triangle_yaw
 from indexer.methods.triangle.search import TriangleSearcher
 from indexer.records import Face
@@ -21,18 +21,15 @@ MAX_ROLL = 50.0  # past this, a turn about the neck is more pitch than yaw to th
 
 class TriangleMethod:
     NEEDS_COLOUR = True
-    MIN_LOGIT = 0.9  # of a detection. Higher loses hard faces; lower lets in false ones.
 
     def __init__(self, skin: Path, eye: Path, mouth: Path) -> None:
         self._searcher = TriangleSearcher(skin, eye, mouth)
 
-    def read(self, photo: Photo, detections: list[Detection]) -> list[Reading]:
-        placed = zip(detections, whole_boxes(photo, detections), strict=True)
-        return [self._read(photo, found, box_xywh) for found, box_xywh in placed]
+    def read(self, seen: Sightings) -> list[Reading]:
+        pairs = zip(seen.faces, seen.detections, strict=True)
+        return [self._read(seen.photo, face, found) for face, found in pairs]
 
-    def _read(self, photo: Photo, found: Detection, box_xywh: list[int]) -> Reading:
-        x, y, w, h = box_xywh
-        face = Face(x, y, w, h, None, None, None, None, "triangle", score(found.logit), None)
+    def _read(self, photo: Photo, face: Face, found: Detection) -> Reading:
         if found.turn > MAX_TURN:
             return Reading(face, "turned too far")
         search = self._searcher.search(photo.rgb, found)
@@ -44,4 +41,4 @@ class TriangleMethod:
             return Reading(face, "turned too far", search)
         if abs(abs(yaw) - found.turn) > MAX_DISAGREEMENT:
             return Reading(face, "the triangle is implausible", search)
-        return Reading(replace(face, yaw=tidy(yaw), roll=tidy(roll)), None, search)
+        return Reading(replace(face, yaw=tidy(yaw), roll=tidy(roll)), search=search)
