@@ -1,6 +1,6 @@
 """Times the whole `indexer scan` command, start-up and index included, beside other commands.
 
-python benchmarks/scan_speed.py PHOTOS --peer "python other_pipeline.py PHOTOS"
+python benchmarks/scan_speed.py PHOTOS --peer "python benchmarks/peer.py PHOTOS ..."
 """
 
 import argparse
@@ -11,6 +11,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 from commands import INDEXER, Run, measure
@@ -23,8 +24,9 @@ VARIANTS = [*MODEL_FILES, "one-worker", "dask"]
 
 def decode_file(settings: Settings, path: Path) -> None:
     from indexer.analysis.analyzer import analyzer_for
+    from indexer.media.decode import read_photo
 
-    analyzer_for(settings).open(path)
+    analyzer_for(settings).open(partial(read_photo, path))
 
 
 def decode_only(photos: Path) -> None:

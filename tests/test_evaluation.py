@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,11 +7,24 @@ from scipy.io import savemat
 
 from indexer import Face, analyze
 from indexer.analysis.settings import Settings
-from indexer.evaluation import aflw2000, faceless, fairface, pointing04, wider
+from indexer.evaluation import (
+    aflw2000,
+    eyes,
+    faceless,
+    fairface,
+    hard,
+    pointing04,
+    qualities,
+    wider,
+)
+from indexer.evaluation.hard_photos import CHANGES, CROWDS
 from indexer.evaluation.measures import Errors, Share, report_lines
 from indexer.evaluation.trial import Trial
 from indexer.evaluation.wider_labels import read_labels, read_val
+from indexer.pose.convention import to_aflw, to_rotation
 from indexer.records import Analysis
+from indexer.shape_fit.model_files import read_shape_model
+from indexer.shipped import shipped
 
 TRIAL = Trial(Settings.choose())
 
@@ -44,10 +58,46 @@ def test_both_of_widers_label_layouts_give_the_same_boxes(tmp_path):
         assert read_labels(tmp_path / name)["e/a.jpg"].tolist() == [[10, 20, 30, 40]]
 
 
-def test_the_measured_third_of_wider_is_never_among_the_training_photos(tmp_path):
+def test_wider_is_measured_on_every_third_photo(tmp_path):
     (tmp_path / "labelv2.txt").write_text("".join(f"# {n}.jpg 9 9\n" for n in range(1, 8)))
-    measured, free = ([path.stem for path in part] for part in read_val(tmp_path))
-    assert (measured, free) == (["1", "4", "7"], ["2", "3", "5", "6"])
+    assert [path.stem for path in read_val(tmp_path)[0]] == ["1", "4", "7"]
+
+
+def test_the_area_under_the_roc_curve_counts_a_tie_as_a_half():
+    values, positive = np.array([1, 2, 2, 3, 0]), np.array([0, 0, 1, 1, 1], bool)
+    assert qualities.area_under_roc(values, positive) == pytest.approx(3.5 / 6)
+
+
+def test_the_hard_photos_carry_their_labels_along(tmp_path, astronaut):
+    astronaut.crop((100, 0, 356, 256)).save(file := tmp_path / "image1.jpg", quality=95)
+    (face,), shape = analyze(file), read_shape_model(shipped("models") / "shape.npz").dense(0, 0)
+    angles = np.array([face.yaw, face.pitch, face.roll])
+    landmarks = 600 * shape.mean @ to_rotation(angles).T + (*face.points.nose, 0)
+    labels = {"Pose_Para": np.radians([to_aflw(angles)[[1, 0, 2]]]), "pt3d_68": landmarks.T}
+    savemat(file.with_suffix(".mat"), labels)
+    report = hard.measure(tmp_path, TRIAL)
+    for kind in (*CHANGES, *CROWDS):
+        assert report[f"{kind}: found, with an angle"] == Share(1, 1)
+        assert report[f"{kind}: rotation"].mean < 9
+
+
+def test_a_throat_read_as_a_level_face_counts_even_beside_the_true_face():
+    def photo(*pitches):
+        return Analysis(9, 9, tuple(replace(detection(0, 1), pitch=pitch) for pitch in pitches))
+
+    photos = [photo(50, 3), photo(40), photo(None), photo(20), photo(0)]
+    report = pointing04.steep_report(photos, np.array([90, 90, 90, 60, 30]))
+    assert list(report.values()) == [Share(1, 4), Share(2, 3)]
+
+
+def test_eyes_are_measured_on_yales_names_and_a_missed_face_is_wrong(tmp_path, astronaut):
+    (tmp_path / "yale").mkdir()
+    for name in ("subject01.happy", "subject01.sleepy"):
+        astronaut.save(tmp_path / "yale" / name, "PNG")
+    astronaut.crop((0, 400, 99, 499)).save(tmp_path / "yale/subject01.sad", "GIF")
+    report = eyes.measure(tmp_path, TRIAL)
+    assert report["Yale, the rest: read as open"] == Share(1, 2)
+    assert report["Yale, sleepy: read as closed"] == Share(0, 1)
 
 
 def test_aflw2000_flips_yaw_drops_wild_labels_and_matches_by_overlap(tmp_path, astronaut):

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from indexer import UsageError, triangle_yaw
-from indexer.evaluation.landmarks import TRIANGLE, six_points
 from indexer.methods.triangle.formula import eye_line_roll
 from indexer.pose import convention
+from indexer.shape_fit.landmarks import TRIANGLE, six_points
 
 EYES = [(100, 100), (160, 100)]
 angles = st.tuples(st.floats(-179, 179), st.floats(-89, 89), st.floats(-179, 179)).map(np.array)

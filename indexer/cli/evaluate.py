@@ -12,7 +12,18 @@ from indexer.cli.terminal import printable, say
 from indexer.errors import UsageError
 
 # Each is a module of `indexer.evaluation`.
-Dataset = Literal["aflw2000", "pointing04", "wider", "fairface", "faceless", "patches", "synthetic"]
+Dataset = Literal[
+    "aflw2000",
+    "hard",
+    "pointing04",
+    "wider",
+    "fairface",
+    "qualities",
+    "eyes",
+    "faceless",
+    "patches",
+    "synthetic",
+]
 OWN_METHODS: dict[Dataset, Method] = {"patches": "triangle", "synthetic": "pso"}
 
 

@@ -9,7 +9,6 @@ from scipy.io import loadmat
 from indexer.arrays import Floats
 from indexer.errors import IndexerError, UsageError
 from indexer.evaluation.angles import NEAR_FRONTAL, angle_report, near_frontal, rotation_report
-from indexer.evaluation.landmarks import TRIANGLE, six_points
 from indexer.evaluation.measures import Errors, Report
 from indexer.evaluation.patches import patch_report
 from indexer.evaluation.points_csv import MarkedFace
@@ -18,6 +17,7 @@ from indexer.faces import boxes
 from indexer.methods.triangle.formula import triangle_yaw
 from indexer.pose.convention import from_aflw
 from indexer.records import Analysis, Face
+from indexer.shape_fit.landmarks import TRIANGLE, six_points
 
 MAX_ANGLE = 99  # the usual protocol drops faces with an angle beyond this
 MIN_IOU = 0.25
@@ -47,15 +47,16 @@ def read_samples(folder: Path) -> list[Sample]:
     return samples
 
 
-def labelled_face(sample: Sample, analysis: Analysis) -> Face | None:
+def labelled_face(landmarks_xy: Floats, analysis: Analysis) -> Face | None:
     """The found face that best overlaps the landmarks."""
-    overlaps = boxes.iou(boxes.bounding(sample.landmarks_xy)[None], boxes_of(analysis.faces))[0]
+    overlaps = boxes.iou(boxes.bounding(landmarks_xy)[None], boxes_of(analysis.faces))[0]
     return analysis.faces[overlaps.argmax()] if overlaps.max(initial=0) >= MIN_IOU else None
 
 
 def measure(folder: Path, trial: Trial) -> Report:
     samples = read_samples(folder)
-    faces = [*map(labelled_face, samples, trial.analyse([sample.path for sample in samples]))]
+    analyses = trial.analyse([sample.path for sample in samples])
+    faces = [*map(labelled_face, (sample.landmarks_xy for sample in samples), analyses)]
     true = np.array([sample.angles for sample in samples])
     report = angle_report(faces, true) | rotation_report(faces, true)
     return (

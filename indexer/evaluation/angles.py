@@ -12,6 +12,7 @@ from indexer.records import Face
 
 NEAR_FRONTAL = "yaw within 30°, pitch within 10°"  # where the triangle's paper measured it
 YAW_BANDS = (0, 15, 30, 45, 60, 180)
+PITCH_BANDS = (-90, -45, -30, -15, 15, 30, 45, 90)
 
 
 def near_frontal(true: Floats) -> Mask:
@@ -45,24 +46,33 @@ def angle_report(faces: Sequence[Face | None], true: Floats) -> Report:
     for n, angle in enumerate(("yaw", "pitch", "roll")):
         for name, rows in groups.items():
             report[f"{angle}: {name}"] = Errors.between(given[rows, n], true[rows, n])
+    inward = true[:, 1] * (1 - 1e-9)  # a pitch on the edge of two bands is in the more level one
+    for low, high in pairwise(PITCH_BANDS):
+        rows, name = (inward > low) & (inward < high), f"pitch {low}° to {high}°"
+        report[f"with an angle: {name}"] = Share.of(~np.isnan(yaw[rows]))
+        report[f"pitch: {name}"] = Errors.between(given[rows, 1], true[rows, 1])
     return report
 
 
 def rotation_report(faces: Sequence[Face | None], true: Floats) -> Report:
     """The measures that need all three angles: none, for a method that gives fewer."""
     given = stored_angles(faces)
-    whole = np.isfinite(given).all(axis=1)
+    whole = np.isfinite(given[:, :3]).all(axis=1)
     if whole.sum() < 2:
         return {}
     angles, uncertainty, true = given[whole, :3], given[whole, 3], true[whole]
     errors = angle_between(to_rotation(angles), to_rotation(true))
-    ranked = errors[np.argsort(uncertainty, kind="stable")]
-    surest, least_sure = ranked[: len(ranked) // 2], ranked[-max(len(ranked) // 10, 1) :]
-    return {
-        "rotation error within the uncertainty": Share.of(errors <= uncertainty),
-        "error of the least sure tenth, over the surest half's": least_sure.mean() / surest.mean(),
+    report: Report = {
         "mean of the three angles, in AFLW's order": Errors.between(to_aflw(angles), to_aflw(true)),
         "rotation: all": Errors.of(errors),
+    }
+    if np.isnan(uncertainty).any():
+        return report
+    ranked = errors[np.argsort(uncertainty, kind="stable")]
+    surest, least_sure = ranked[: len(ranked) // 2], ranked[-max(len(ranked) // 10, 1) :]
+    return report | {
+        "rotation error within the uncertainty": Share.of(errors <= uncertainty),
+        "error of the least sure tenth, over the surest half's": least_sure.mean() / surest.mean(),
         "rotation: the surest half": Errors.of(surest),
         "rotation: the least sure tenth": Errors.of(least_sure),
     }

@@ -5,12 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
+from indexer.arrays import Floats
 from indexer.errors import UsageError
 from indexer.evaluation.measures import Report, Share
-from indexer.evaluation.trial import Trial
+from indexer.evaluation.trial import Trial, largest_face
+from indexer.records import Face
 
 LABELS = "fairface_label_val.csv"
 MIN_WIDTH = 90  # a narrower face is someone in the background
+NEAR_FRONTAL = 20  # degrees of yaw and of pitch
 
 
 def read_labels(folder: Path) -> dict[Path, str]:
@@ -31,7 +34,8 @@ def read_labels(folder: Path) -> dict[Path, str]:
 
 def measure(folder: Path, trial: Trial) -> Report:
     labels = read_labels(folder)
-    large = [[f for f in a.faces if f.w > MIN_WIDTH] for a in trial.analyse(list(labels))]
+    analyses = trial.analyse(list(labels))
+    large = [[face for face in each.faces if face.w > MIN_WIDTH] for each in analyses]
     groups = np.array(list(labels.values()))
     outcomes = {
         "with a box": np.array([bool(faces) for faces in large]),
@@ -43,4 +47,16 @@ def measure(folder: Path, trial: Trial) -> Report:
         report |= {
             f"{name}: {group}": Share.of(hits[groups == group]) for group in np.unique(groups)
         }
-    return report
+    return report | quality_report([*map(largest_face, analyses)], groups)
+
+
+def quality_report(faces: list[Face | None], groups: Floats) -> Report:
+    """Whether one group's eyes are more often read as closed, or its faces as worse."""
+    rows = [(f.yaw, f.pitch, f.eyes_open, f.quality) if f else [None] * 4 for f in faces]
+    yaw, pitch, eyes_open, quality = np.array(rows, float).T
+    frontal, report = (abs(yaw) <= NEAR_FRONTAL) & (abs(pitch) <= NEAR_FRONTAL), Report()
+    for group in np.unique(groups[np.isfinite(quality)]):
+        own = groups == group
+        report[f"near frontal, read as closed: {group}"] = Share.of(eyes_open[own & frontal] < 0.5)
+        report[f"median quality: {group}"] = float(np.nanmedian(quality[own]))
+    return dict(sorted(report.items()))

@@ -61,7 +61,7 @@ def report_lines(report: Report) -> Iterator[str]:
             percent = f"{share.percent:.1f}%" if share.total else "-"
             yield f"{name:<{width}} {percent:>7}  {share.count} of {share.total}"
         elif isinstance(share, float):
-            yield f"{name:<{width}} {share:>7.2f}"
+            yield f"{name:<{width}} {share:>7.3f}"
     errors = {name: row for name, row in report.items() if isinstance(row, Errors) and row.count}
     if errors:
         if len(errors) < len(report):

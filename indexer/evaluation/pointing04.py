@@ -9,9 +9,9 @@ import numpy as np
 from indexer.arrays import Floats
 from indexer.errors import UsageError
 from indexer.evaluation.angles import angle_report, stored_angles
-from indexer.evaluation.measures import Errors, Report
-from indexer.evaluation.trial import Trial
-from indexer.records import Face
+from indexer.evaluation.measures import Errors, Report, Share
+from indexer.evaluation.trial import Trial, largest_face
+from indexer.records import Analysis, Face
 
 NAME = re.compile(
     r"person\D*(?P<sitting>\d{3})\d*(?P<pitch>[+-]\d+)(?P<yaw>[+-]\d+)", re.IGNORECASE
@@ -26,12 +26,25 @@ def measure(folder: Path, trial: Trial) -> Report:
         )
     # Its yaw is positive to the image's left, and it gives no roll.
     true = np.array([(-int(name["yaw"]), int(name["pitch"]), math.nan) for name in names.values()])
-    faces = [
-        max(analysis.faces, key=lambda face: face.w * face.h, default=None)
-        for analysis in trial.analyse(list(names))
-    ]
+    analyses = trial.analyse(list(names))
+    faces = [*map(largest_face, analyses)]
     sittings = [name["sitting"] for name in names.values()]
-    return angle_report(faces, true) | modified_report(faces, true, sittings)
+    return (
+        angle_report(faces, true)
+        | modified_report(faces, true, sittings)
+        | steep_report(analyses, true[:, 1])
+    )
+
+
+def steep_report(analyses: list[Analysis], pitches: Floats) -> Report:
+    """Whether a raised chin is read as one, or its throat is taken for a level face."""
+    read = [[face.pitch for face in each.faces if face.pitch is not None] for each in analyses]
+    level = np.array([min(each, default=90) < 12 for each in read])
+    raised = np.array([max(each, default=0) > 35 for each in read])
+    return {
+        "at +60° and +90° of pitch, photos with a face under 12°": Share.of(level[pitches >= 60]),
+        "at +90° of pitch, photos with a face past 35°": Share.of(raised[pitches == 90]),
+    }
 
 
 def modified_report(faces: list[Face | None], true: Floats, sittings: list[str]) -> Report:

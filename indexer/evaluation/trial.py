@@ -38,3 +38,7 @@ class Trial:
 
 def boxes_of(faces: Sequence[Face]) -> Floats:
     return np.array([(face.x, face.y, face.w, face.h) for face in faces], float).reshape(-1, 4)
+
+
+def largest_face(analysis: Analysis) -> Face | None:
+    return max(analysis.faces, key=lambda face: face.w * face.h, default=None)

@@ -19,8 +19,8 @@ PRECISION = 0.95
 
 
 def counted_faces(labelled_xywh: Floats, analysis: Analysis) -> Mask:
-    least = max(32, math.sqrt(analysis.width * analysis.height) / 30)
-    return labelled_xywh[:, 2:].min(axis=1) >= least
+    min_side = max(32, math.sqrt(analysis.width * analysis.height) / 30)
+    return labelled_xywh[:, 2:].min(axis=1) >= min_side
 
 
 def verdicts(labelled_xywh: Floats, analysis: Analysis) -> Iterator[tuple[float, bool]]:
