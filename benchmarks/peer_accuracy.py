@@ -30,10 +30,12 @@ class PeerTrial(Trial):
 
 
 def analyse(path: Path) -> Analysis:
-    rows = [row | {"uncertainty": None, "points": None} for row in peer.analyse(path)]
-    faces = tuple(Face(**{k: row[k] for k in row.keys() - {"path"}}, method="peer") for row in rows)
+    faces = []
+    for row in peer.analyse(path):
+        del row["path"]
+        faces.append(Face(**row, uncertainty=None, points=None, method="peer"))
     with Image.open(path) as image:
-        return Analysis(*image.size, faces)
+        return Analysis(*image.size, tuple(faces))
 
 
 def main() -> None:

@@ -52,6 +52,6 @@ def find_mistakes(models: Path, corpus: Corpus) -> Mistakes:
         false = (boxes.iou(found, np.concatenate([scene.faces, scene.unsure])) < limits).all(axis=1)
         false &= boxes.sides(found) >= SMALLEST
         certain = (boxes.iou(found, listed) > 0.3).any(axis=1) | (scene.source == "animals")
-        columns = np.full(len(found), number), found, rolls, logits, certain
+        columns = np.full(len(found), number), found, rolls, logits, np.asarray(certain)
         parts.append(Mistakes(*(column[false] for column in columns)))
     return joined(parts)
