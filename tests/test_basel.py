@@ -103,4 +103,5 @@ def test_a_scan_takes_the_file_and_counts_it_as_another_model(cli, library, tmp_
     cli("scan", library, "--method", "pso")
     done = cli("scan", library, "--method", "pso", "--shape-model", "bfm.mat")
     assert "3 photos analysed, 2 faces" in done.stderr
-    assert "Only the pso" in cli("scan", library, "--shape-model", "bfm.mat", status=2).stderr
+    refused = cli("scan", library, "--method", "net", "--shape-model", "bfm.mat", status=2)
+    assert "Only the pso" in refused.stderr

@@ -30,6 +30,8 @@ FINE_BLURS = (0.8, 1.3)
 FINE_FROM = 1.4 * PATCH_FACE  # pixels; a smaller face has nothing finer to show
 # An eye is judged only on a face of this many pixels, with no more blur than this.
 EYES_MIN_FACE, EYES_MAX_BLUR = 32, 2.6
+# What the more open eye counts for. More reads fewer open eyes as closed, and misses more winks.
+OTHER_EYE = 0.1
 BOX_MARGIN = 0.08  # the share of a box, on each side, that may leave the photo with no loss of face
 
 # Each of the quality's factors falls in a straight line between two values of a measure.
@@ -78,8 +80,8 @@ class QualityMeter:
         judged = (visible[:, :2] > 0) & (facing_eyes(heads.rotations) >= EYE_MIN_FACING)
         judged &= ((eyes_xy > 0) & (eyes_xy < grey.shape[::-1])).all(axis=2)
         judged &= ((sides >= EYES_MIN_FACE) & (blurs <= EYES_MAX_BLUR))[:, None]
-        min_open = np.fmin.reduce(np.where(judged, is_open[:, :2], np.nan), axis=1)
-        eyes_open = _chance(min_open)
+        logits = np.sort(np.where(judged, is_open[:, :2], np.nan), axis=1)  # NaN comes last
+        eyes_open = _chance(logits[:, 0] + OTHER_EYE * np.nan_to_num(logits[:, 1] - logits[:, 0]))
 
         covered = _chance(self._occlusion.hidden_logits(grey, boxes_xywh, rolls))
         occlusion = 1 - (1 - covered) * _share_inside(boxes_xywh, grey)

@@ -1,4 +1,7 @@
-"""The two nets that say how usable a face is: what they are shown, and what they answer."""
+"""The two nets that say how usable a face is: what they are shown, and what they answer.
+
+Each answer is the mean of a crop's and its mirror image's.
+"""
 
 from pathlib import Path
 
@@ -30,7 +33,8 @@ class OcclusionNet:
 
     def hidden_logits(self, grey: Pixels, boxes_xywh: Floats, rolls: Floats) -> Floats:
         views = View.of_boxes(boxes_xywh, OCCLUSION_FACE, OCCLUSION_CROP, rolls)
-        return self._net(np.array([view.cut(grey) for view in views]))[0][:, 0]
+        (logits,) = self._net.with_mirror_images(np.array([view.cut(grey) for view in views]))
+        return logits.mean(axis=0)[:, 0]
 
 
 class DetailNet:
@@ -46,7 +50,8 @@ class DetailNet:
             )
             for x, y in centres
         ]
-        return [output.reshape(centres_xy.shape[:2]) for output in self._net(np.array(patches))]
+        outputs = self._net.with_mirror_images(np.array(patches))
+        return [output.mean(axis=0).reshape(centres_xy.shape[:2]) for output in outputs]
 
 
 def patch_zooms(boxes_xywh: Floats) -> Floats:
