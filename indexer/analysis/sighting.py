@@ -10,6 +10,7 @@ from indexer.faces import boxes
 from indexer.faces.face_net import FaceNet, Heads
 from indexer.faces.finder import Detection, boxes_of
 from indexer.faces.quality import QualityMeter
+from indexer.faces.runtime import chance
 from indexer.media.photo import Photo
 from indexer.methods.reading import Sightings
 from indexer.records import Face
@@ -42,7 +43,7 @@ class FaceSighter:
         kept = kept[np.argsort(-logits[kept], kind="stable")]
         kept = kept[boxes.distinct(boxes_of(detections)[kept])]
         detections, heads = [detections[n] for n in kept], heads[kept]
-        found, scores = boxes_of(detections), 1 / (1 + np.exp(-logits[kept]))
+        found, scores = boxes_of(detections), chance(logits[kept])
         qualities = self._meter.measure(photo.grey, found, heads, scores)
         full_size = boxes.clip((found * np.tile(photo.scale, 2)).round(), photo.width, photo.height)
         faces = [

@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from indexer.arrays import Floats, Mask
+from indexer.pose.convention import wrapped
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Errors:
     @classmethod
     def between(cls, given: Floats, true: Floats) -> "Errors":
         """From (n,) angles; or from (n, k), of which each face's mean error counts."""
-        errors = abs((given - true + 180) % 360 - 180)
+        errors = abs(wrapped(given - true))
         return cls.of(errors.mean(axis=1) if errors.ndim > 1 else errors)
 
     @classmethod

@@ -9,6 +9,7 @@ from indexer.arrays import Floats, Pixels
 from indexer.faces import boxes
 from indexer.faces.runtime import Net
 from indexer.faces.view import View
+from indexer.pose.convention import wrapped
 
 # logit: is it a face? box: its centre and the logarithm of its size, in the proposal's sides.
 # turn: the absolute yaw, in radians. twist: the cosine and sine of the head's tilt.
@@ -43,5 +44,5 @@ class Confirmer:
             logits=logit[:, 0],
             boxes_xywh=found,
             turns=np.degrees(turn[:, 0]),
-            rolls=(rolls + np.degrees(np.arctan2(twist[:, 1], twist[:, 0])) + 180) % 360 - 180,
+            rolls=wrapped(rolls + np.degrees(np.arctan2(twist[:, 1], twist[:, 0]))),
         )

@@ -9,7 +9,15 @@ from indexer.arrays import Floats, Pixels
 from indexer.faces.finder import Detection, boxes_of
 from indexer.faces.runtime import Net
 from indexer.faces.view import View
-from indexer.pose.convention import MIRRORED_POINTS, Z, about, mirrored, nearest_rotation, twist
+from indexer.pose.convention import (
+    MIRRORED_POINTS,
+    Z,
+    about,
+    mirrored,
+    nearest_rotation,
+    twist,
+    wrapped,
+)
 
 # logit: is it an upright face? rotation: (3, 3). points: (6, 2), from the crop's centre, in box
 # sides. error: the logarithm of the rotation's expected distance from its label, in radians.
@@ -70,7 +78,7 @@ class FaceNet:
         for turned in rolls[refused] + np.array([[180], [90], [270]]):
             look_again(refused, turned, TURN_MIN_GAIN)
         own_rolls = heads.rolls
-        tilted = np.flatnonzero(abs((own_rolls - rolls + 180) % 360 - 180) > MAX_CROP_TILT)
+        tilted = np.flatnonzero(abs(wrapped(own_rolls - rolls)) > MAX_CROP_TILT)
         look_again(tilted, own_rolls[tilted], LEVEL_MIN_GAIN)
         return heads
 

@@ -13,6 +13,7 @@ from indexer.arrays import Floats, Pixels
 from indexer.faces import boxes
 from indexer.faces.confirmer import Confirmer
 from indexer.faces.detector import Detector
+from indexer.pose.convention import wrapped
 
 FINDER_FILES = ("detector.onnx", "screener.onnx", "confirmer.onnx")
 # The detector's box is rough, so one a little under the minimum size is still screened.
@@ -109,4 +110,4 @@ def _turned_back(face: Detection, quarters: int, shape: tuple[int, ...]) -> Dete
     middle = np.array(shape[::-1]) / 2
     centred = face.box_xywh - (*(middle[::-1] if quarters % 2 else middle), 0, 0)
     box = boxes.turned(centred, np.array(90.0 * quarters)) + np.r_[middle, 0, 0]
-    return replace(face, box_xywh=box, roll=(face.roll + 90 * quarters + 180) % 360 - 180)
+    return replace(face, box_xywh=box, roll=float(wrapped(face.roll + 90 * quarters)))

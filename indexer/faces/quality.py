@@ -18,6 +18,7 @@ from indexer.faces.quality_nets import (
     patch_centres,
     patch_zooms,
 )
+from indexer.faces.runtime import chance
 from indexer.usability import CLOSED_EYES_FACTOR
 
 # A face's detail is its size over its blur. This much gives a sharpness of 0.5; and the odds grow
@@ -81,9 +82,9 @@ class QualityMeter:
         judged &= ((eyes_xy > 0) & (eyes_xy < grey.shape[::-1])).all(axis=2)
         judged &= ((sides >= EYES_MIN_FACE) & (blurs <= EYES_MAX_BLUR))[:, None]
         logits = np.sort(np.where(judged, is_open[:, :2], np.nan), axis=1)  # NaN comes last
-        eyes_open = _chance(logits[:, 0] + OTHER_EYE * np.nan_to_num(logits[:, 1] - logits[:, 0]))
+        eyes_open = chance(logits[:, 0] + OTHER_EYE * np.nan_to_num(logits[:, 1] - logits[:, 0]))
 
-        covered = _chance(self._occlusion.hidden_logits(grey, boxes_xywh, rolls))
+        covered = chance(self._occlusion.hidden_logits(grey, boxes_xywh, rolls))
         occlusion = 1 - (1 - covered) * _share_inside(boxes_xywh, grey)
         overall = quality(sharpness, occlusion, eyes_open, scores, heads.uncertainties)
         return Qualities(sharpness, occlusion, eyes_open, overall)
@@ -101,7 +102,3 @@ def quality(
 def _share_inside(boxes_xywh: Floats, grey: Pixels) -> Floats:
     inner = boxes.around(boxes.centres(boxes_xywh), (1 - 2 * BOX_MARGIN) * boxes_xywh[:, 2:])
     return boxes.areas(boxes.clip(inner, grey.shape[1], grey.shape[0])) / boxes.areas(inner)
-
-
-def _chance(logits: Floats) -> Floats:
-    return (1 + np.tanh(logits / 2)) / 2

@@ -19,6 +19,11 @@ def open_session(file: Path) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(file.read_bytes(), options, ["CPUExecutionProvider"])
 
 
+def chance(logits: Floats) -> Floats:
+    """The logistic function, in a form that can't overflow."""
+    return (1 + np.tanh(logits / 2)) / 2
+
+
 class Net:
     """One of our networks. Each takes a batch of grey images, and names its outputs."""
 

@@ -82,6 +82,11 @@ def twist(rotation: Floats) -> Floats:
     return np.degrees(np.arctan2(sine, cosine))
 
 
+def wrapped(degrees: Floats | float) -> Floats:
+    """The same angles, from -180° up to 180°."""
+    return np.asarray((degrees + 180) % 360 - 180)
+
+
 def nearest_rotation(matrix: Floats) -> Floats:
     """The rotation nearest to a (..., 3, 3) matrix. For a sum of rotations, that is their mean."""
     u, _, vt = np.linalg.svd(matrix)
