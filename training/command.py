@@ -23,6 +23,9 @@ Start = Annotated[
         exists=True, file_okay=False, help="Folder of models to start from, not from zero."
     ),
 ]
+Freeze = Annotated[
+    int, typer.Option(min=0, help="How many blocks of the starting net stay as they are.")
+]
 MinedFrom = Annotated[
     Path,
     typer.Option(

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from indexer.faces.confirmer import CROP, FACE, OUTPUTS
-from training.command import WORK, Device, MinedFrom, Out, Seed, Start, Steps, Work, run
+from training.command import WORK, Device, Freeze, MinedFrom, Out, Seed, Start, Steps, Work, run
 from training.crop_batches import BatchSpec
 from training.crop_net import CropNet, face_loss, public_batches
 from training.data.faces import label_files
@@ -39,10 +39,10 @@ SCREENER_SPEC = BatchSpec(
     hardness=1.3,
 )
 CONFIRMER_SPEC = replace(
-    SCREENER_SPEC, faces=64, non_faces=64, error=0.06, any_roll=0, hardness=0.7, min_hard_side=64
+    SCREENER_SPEC, faces=64, non_faces=64, error=0.06, any_roll=0, hardness=0.7, min_hard_side=40
 )
 # Each net's batches and rate. The confirmer's task is near to that of the net that it starts from.
-LESSONS = {"screener": (SCREENER_SPEC, 3e-3), "confirmer": (CONFIRMER_SPEC, 1e-3)}
+LESSONS = {"screener": (SCREENER_SPEC, 3e-3), "confirmer": (CONFIRMER_SPEC, 1.5e-3)}
 
 
 class ConfirmerNet(CropNet):
@@ -89,6 +89,7 @@ def train_confirmer(
     mined_from: MinedFrom,
     out: Out,
     start: Start = None,
+    freeze: Freeze = 0,
     work: Work = WORK,
     steps: Steps = 12_500,
     seed: Seed = 0,
@@ -101,7 +102,8 @@ def train_confirmer(
     recipe = Recipe(
         name, batches, loss, Schedule(steps, seed, rate), [mistakes, *label_files(work)]
     )
-    build(ConfirmerNet(), recipe, start and start / "confirmer.onnx", out, work, device)
+    net = ConfirmerNet().freeze(freeze)
+    build(net, recipe, start and start / "confirmer.onnx", out, work, device)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What the confirmer and the face net share: their head, face loss and batches."""
 
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import torch
@@ -24,6 +25,11 @@ class CropNet(Exportable):
         super().__init__()
         self.body, self.head = body, nn.Conv2d(features, numbers, 1)
         nn.init.normal_(self.head.weight, std=0.005)
+
+    def freeze(self, blocks: int) -> Self:
+        """Keep the first blocks of the body as they are. They cost most, and have least to learn."""
+        self.body[:blocks].requires_grad_(False)
+        return self
 
     def numbers(self, grey: Tensor) -> Tensor:
         features = self.body(standardised(grey))

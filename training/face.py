@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from indexer.faces.face_net import CROP, FACE, OUTPUTS
-from training.command import WORK, Device, MinedFrom, Out, Seed, Start, Steps, Work, run
+from training.command import WORK, Device, Freeze, MinedFrom, Out, Seed, Start, Steps, Work, run
 from training.crop_batches import BatchSpec
 from training.crop_net import CropNet, face_loss, public_batches
 from training.data.faces import label_files
@@ -36,7 +36,7 @@ BATCH_SPEC = BatchSpec(
     error=0.035,
     any_roll=0,
     covered=0.07,
-    rarity=0.4,
+    rarity=0.5,
     hardness=2,
 )
 
@@ -93,6 +93,7 @@ def train_face_net(
     mined_from: MinedFrom,
     out: Out,
     start: Start = None,
+    freeze: Freeze = 0,
     work: Work = WORK,
     steps: Steps = 9_000,
     seed: Seed = 0,
@@ -102,9 +103,9 @@ def train_face_net(
     batches, mistakes = public_batches(BATCH_SPEC, mined_from, work)
     torch.manual_seed(seed)
     recipe = Recipe(
-        "face", batches, loss, Schedule(steps, seed, 2e-3), [mistakes, *label_files(work)]
+        "face", batches, loss, Schedule(steps, seed, 1.5e-3), [mistakes, *label_files(work)]
     )
-    build(FaceNetModule(), recipe, start and start / "face.onnx", out, work, device)
+    build(FaceNetModule().freeze(freeze), recipe, start and start / "face.onnx", out, work, device)
 
 
 if __name__ == "__main__":

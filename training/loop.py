@@ -41,7 +41,7 @@ class Optimiser:
 
     def __init__(self, net: nn.Module, weight_decay: float) -> None:
         layers = [m for m in net.modules() if isinstance(m, nn.Conv2d) and m.bias is None]
-        hidden = [layer.weight for layer in layers if layer.in_channels > 1]
+        hidden = [m.weight for m in layers if m.in_channels > 1 and m.weight.requires_grad]
         rest = [p for p in net.parameters() if not any(p is weight for weight in hidden)]
         self.parts: list[torch.optim.Optimizer] = []
         if hidden:  # a net that is being fine-tuned has its norms folded in, and so has none

@@ -29,7 +29,8 @@ def build(
         warm_start(net, start, recipe.batches)
         schedule = replace(schedule, rate=WARM_RATE_SHARE * schedule.rate, decay_share=0.9)
         inputs = [*inputs, start]
-    checkpoint = checkpoint_file(work, recipe.name, inputs, schedule.seed)
+    learning = [name for name, weights in net.named_parameters() if weights.requires_grad]
+    checkpoint = checkpoint_file(work, recipe.name, inputs, schedule.seed, learning)
     train(net, recipe.batches, recipe.loss, schedule, checkpoint, device)
     export(net, out / file)
     quantise(out / file, recipe.batches)

@@ -12,6 +12,7 @@ import numpy as np
 from indexer.analysis.settings import METHOD_FILES, Method, Settings
 from indexer.analysis.sighting import FaceSighter
 from indexer.faces.finder import FINDER_FILES, FaceFinder, Found
+from indexer.faces.places import Detections
 from indexer.media.decode import Shrink, read_photo
 from indexer.media.photo import Photo
 from indexer.methods.net import NetMethod
@@ -32,6 +33,7 @@ METHODS: dict[Method, type[NetMethod | PsoMethod | TriangleMethod]] = {
 DECODED_FACE = 30
 MIN_DECODED_SIDE = 1500  # nor is the root of its area shrunk under this: sharpness needs the detail
 CLOSER_LOOK_MARGIN = 1.15  # a face within this of the first look's limit suggests smaller ones
+LIKELY_LOGIT = 0.3  # a small detection under this is seldom a face, and is worth no more work
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,13 @@ class Analyzer:
         if self.needs_one_look(photo):
             return self.examine_together([photo])[0]
         settings, size = self._settings, (photo.width, photo.height)
-        found = self._find([photo], settings.quick_face_in)
-        small = CLOSER_LOOK_MARGIN * settings.quick_face_in(*size) / min(photo.scale)
-        if found.too_small.any() or (found.faces.sides < small).any():
-            found = self._find([photo], settings.min_face_in)
-            shrink = max(settings.min_face_in(*size) / DECODED_FACE, 1)
-            if min(photo.scale) > shrink and (found.faces.sides < DECODED_FACE).any():
+        found, scale = self._find([photo]), min(photo.scale)
+        small = CLOSER_LOOK_MARGIN * settings.quick_face_in(*size) / scale
+        if found.too_small.any() or _has_face_under(small, found.faces):
+            min_face = settings.min_face_in(*size)
+            found = self._finder.find_smaller(photo.grey, min_face / scale, found.faces)
+            shrink = max(min_face / DECODED_FACE, 1)
+            if scale > shrink and _has_face_under(DECODED_FACE, found.faces):
                 coarse, photo = photo, decode(lambda *_: shrink, self._method.NEEDS_COLOUR)
                 found.faces.boxes_xywh[:] *= np.tile(np.divide(coarse.scale, photo.scale), 2)
         return self._read([photo], found)[0]
@@ -78,7 +81,7 @@ class Analyzer:
 
     def examine_together(self, photos: list[Photo]) -> list[Examined]:
         """What `examine` gives for each, but sooner. Each is from `open`, and needs one look."""
-        return self._read(photos, self._find(photos, self._settings.quick_face_in))
+        return self._read(photos, self._find(photos))
 
     def open(self, decode: Decoder) -> Photo:
         """The pixels for the first look."""
@@ -89,10 +92,10 @@ class Analyzer:
 
         return decode(max_shrink, self._method.NEEDS_COLOUR)
 
-    def _find(self, photos: list[Photo], sure_face_in: Callable[[int, int], float]) -> Found:
+    def _find(self, photos: list[Photo]) -> Found:
         min_faces, sure_faces = (
             np.array([face_in(photo.width, photo.height) / min(photo.scale) for photo in photos])
-            for face_in in (self._settings.min_face_in, sure_face_in)
+            for face_in in (self._settings.min_face_in, self._settings.quick_face_in)
         )
         return self._finder.find([photo.grey for photo in photos], min_faces, sure_faces)
 
@@ -105,6 +108,10 @@ class Analyzer:
         for each in examined:
             each.readings.sort(key=lambda reading: (reading.face.x, reading.face.y))
         return examined
+
+
+def _has_face_under(side: float, faces: Detections) -> bool:
+    return bool(((faces.sides < side) & (faces.logits >= LIKELY_LOGIT)).any())
 
 
 analyzer_for = lru_cache(maxsize=4)(Analyzer)

@@ -31,7 +31,7 @@ METHOD_FILES = {
 }
 MODEL_FILES = {method: COMMON_FILES + own for method, own in METHOD_FILES.items()}
 # Raise this when a change to the code changes what is stored. Scans then analyse every photo again.
-ANALYSIS_VERSION = 4
+ANALYSIS_VERSION = 5
 VIDEO_VERSION = 1  # the same, for a change that touches only videos
 EVERY_RANGE = 0.001, 10**6  # seconds
 SMALLEST_MIN_FACE = 12

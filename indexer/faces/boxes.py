@@ -35,15 +35,15 @@ def clip(boxes_xywh: Floats, sizes_wh: Floats) -> Floats:
 
 
 def areas(boxes_xywh: Floats) -> Floats:
-    """Of boxes, or of (..., 2) sizes."""
-    return boxes_xywh[..., -2] * boxes_xywh[..., -1]
+    return boxes_xywh[..., 2] * boxes_xywh[..., 3]
 
 
 def shared_areas(a_xywh: Floats, b_xywh: Floats) -> Floats:
     """The area that each box has in common with the other array's. The two are broadcast."""
     start = np.maximum(a_xywh[..., :2], b_xywh[..., :2])
     end = np.minimum(a_xywh[..., :2] + a_xywh[..., 2:], b_xywh[..., :2] + b_xywh[..., 2:])
-    return areas(np.maximum(end - start, 0))
+    sizes = np.maximum(end - start, 0)
+    return sizes[..., 0] * sizes[..., 1]
 
 
 def iou(a_xywh: Floats, b_xywh: Floats) -> Floats:

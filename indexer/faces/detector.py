@@ -13,7 +13,7 @@ import numpy as np
 
 from indexer.arrays import Floats, Mask, Pixels
 from indexer.faces import boxes
-from indexer.faces.places import Detections, Greys
+from indexer.faces.places import Greys, Proposals
 from indexer.faces.runtime import Net
 from indexer.faces.view import halve
 
@@ -25,8 +25,9 @@ PAD_TO = 32  # the stride of the net's deepest layer
 # The photo is scaled so that the smallest face wanted has this many pixels. Time grows with its
 # square; below it, small faces are lost.
 SMALLEST_SEEN = 15.0
-# The net sees faces of up to 128 pixels, and a close-up is larger than its frame. So a photo is
-# seen again at a quarter of the scale for as long as its shorter side has more pixels than this.
+LARGEST_SEEN = 128  # pixels; the net was taught no larger face
+# A close-up is larger than its frame. So a photo is seen again at a quarter of the scale for as
+# long as its shorter side has more pixels than this.
 LAST_SIDE = 76
 CLOSE_UP_MARGIN = 16  # pixels round that last picture, in which such a face has room
 MIN_SIDE = 48  # a thumbnail is enlarged to this, or a face that fills it is missed
@@ -38,11 +39,12 @@ class Detector:
     def __init__(self, file: Path) -> None:
         self._net = Net(file, OUTPUTS)
 
-    def propose(self, greys: Greys, min_faces: Sequence[float]) -> Detections:
+    def propose(self, greys: Greys, min_faces: Sequence[float], max_face: float) -> Proposals:
         """The boxes of all the photos, the best first. Each photo has its own smallest face."""
         numbers, cells, layouts = [], [], []
         for photo, (grey, min_face) in enumerate(zip(greys, min_faces, strict=True)):
-            for small in _pyramid(grey, max(SMALLEST_SEEN / min_face, MIN_SIDE / max(grey.shape))):
+            zoom = max(SMALLEST_SEEN / min_face, MIN_SIDE / max(grey.shape))
+            for small in _pyramid(grey, zoom, max_face):
                 margin = CLOSE_UP_MARGIN if min(small.shape) <= LAST_SIDE else 0
                 scale = grey.shape[1] / small.shape[1], grey.shape[0] / small.shape[0]
                 grids = self._net(_padded(small, margin)[None])
@@ -54,20 +56,20 @@ class Detector:
         layout = np.repeat(layouts, [*map(len, cells)], axis=0)
         found = _decoded(np.hstack(numbers).T, np.concatenate(cells), layout)
         found = found[np.argsort(-found.logits, kind="stable")]
-        return found[boxes.distinct(found.boxes_xywh, found.photos, _overlap_much)]
+        best = boxes.distinct(found.boxes_xywh, found.photos, _overlap_much)
+        return found[best & (found.sides <= max_face)]
 
 
-def _decoded(numbers: Floats, cells: Floats, layout: Floats) -> Detections:
+def _decoded(numbers: Floats, cells: Floats, layout: Floats) -> Proposals:
     """From what the net gives for some cells. `layout` says where each one's grid lies."""
     photos, columns, strides, margins, scales = np.split(layout, [1, 2, 3, 4], axis=1)
     places = np.hstack(np.divmod(cells[:, None], columns)[::-1]) + 0.5 + numbers[:, 1:3] * UNIT
     sizes = np.exp(numbers[:, 3:]) * UNIT * strides
-    return Detections(
+    return Proposals(
         photos=photos[:, 0].astype(int),
         boxes_xywh=boxes.around((places * strides - margins) * scales, sizes * scales),
         rolls=np.zeros(len(cells)),
         logits=numbers[:, 0],
-        turns=np.full(len(cells), np.nan),
     )
 
 
@@ -80,13 +82,14 @@ def _padded(small: Pixels, margin: int) -> Pixels:
     return cv2.copyMakeBorder(small, margin, below, margin, right, cv2.BORDER_REPLICATE)
 
 
-def _pyramid(grey: Pixels, zoom: float) -> Iterator[Pixels]:
+def _pyramid(grey: Pixels, zoom: float, max_face: float) -> Iterator[Pixels]:
     """The photo at `zoom`, then at each quarter of that until no face could be too large."""
     while True:
+        max_face *= zoom
         size = max(round(grey.shape[1] * zoom), 1), max(round(grey.shape[0] * zoom), 1)
         while size[0] * 2 <= grey.shape[1] and size[1] * 2 <= grey.shape[0]:
             grey = halve(grey)
         grey, zoom = cv2.resize(grey, size), 0.25
         yield grey
-        if min(size) <= LAST_SIDE:
+        if min(size) <= LAST_SIDE or max_face <= LARGEST_SEEN:
             return

@@ -4,16 +4,17 @@ The detector proposes boxes. The screener drops most of them, and gives each of 
 The confirmer judges those again, levelled.
 """
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from indexer.arrays import Floats, Mask
+from indexer.arrays import Floats, Mask, Pixels
 from indexer.faces import boxes
 from indexer.faces.confirmer import Confirmer
 from indexer.faces.detector import Detector
-from indexer.faces.places import Detections, Greys
+from indexer.faces.places import Detections, Greys, Proposals
 from indexer.pose.convention import wrapped
 from indexer.tables import joined
 
@@ -33,6 +34,7 @@ TURNED_PHOTO_VOTES = 1.0  # the sum of the sideways faces' logits that is worth 
 # A box with less than this share of another's area may be only an eye of that face, so it does not
 # displace that box until the face net has voted on both.
 PART_OF_FACE = 0.15
+SMALL_RANGE = 3  # a finer scale helps to find faces of up to this many times the smallest
 
 
 @dataclass(frozen=True)
@@ -47,26 +49,41 @@ class FaceFinder:
         self._screener, self._confirmer = Confirmer(screener), Confirmer(confirmer)
 
     def find(
-        self, greys: Greys, min_faces: Floats, sure_faces: Floats, min_logit: float = MIN_LOGIT
+        self,
+        greys: Greys,
+        min_faces: Floats,
+        sure_faces: Floats,
+        min_logit: float = MIN_LOGIT,
+        max_face: float = math.inf,
     ) -> Found:
         """The faces whose longer side has at least their photo's `min_faces` pixels.
 
         The detector's scale suits faces of `sure_faces` pixels or more; it may miss smaller ones.
+        Those of its boxes that have over `max_face` pixels are passed over.
         """
-        found = self._look(greys, min_faces, sure_faces, min_logit)
+        found = self._look(greys, min_faces, sure_faces, min_logit, max_face)
         faces, too_small = found.faces, found.too_small
         # The nets are best on upright heads, so a sideways photo is turned, and seen again.
         turns = _usual_quarter_turns(faces, len(greys))
         for n in turns.nonzero()[0].tolist():
             righted = np.ascontiguousarray(np.rot90(greys[n], turns[n]))
-            again = self._look([righted], min_faces[[n]], sure_faces[[n]], min_logit)
+            again = self._look([righted], min_faces[[n]], sure_faces[[n]], min_logit, max_face)
             faces = joined([_turned_back(again.faces, turns[n], n, greys[n].shape), faces])
             too_small[n] = again.too_small[0]
-        return Found(faces[boxes.distinct(faces.boxes_xywh, faces.photos, _displaces)], too_small)
+        return Found(_distinct(faces), too_small)
 
-    def _look(self, greys: Greys, min_faces: Floats, sure_faces: Floats, min_logit: float) -> Found:
+    def find_smaller(self, grey: Pixels, min_face: float, known: Detections) -> Found:
+        """The `known` faces of a photo, and those that only a look at a finer scale shows."""
+        sizes = np.array([min_face])
+        small = self.find([grey], sizes, sizes, max_face=SMALL_RANGE * min_face)
+        faces = joined([small.faces, known])
+        return Found(_distinct(faces[np.argsort(-faces.logits, kind="stable")]), small.too_small)
+
+    def _look(
+        self, greys: Greys, min_faces: Floats, sure_faces: Floats, min_logit: float, max_face: float
+    ) -> Found:
         """One face may be found more than once."""
-        proposals = self._detector.propose(greys, sure_faces.tolist())
+        proposals = self._detector.propose(greys, sure_faces.tolist(), max_face)
         large = proposals.sides >= SIZE_SLACK * min_faces[proposals.photos]
         left_out = proposals.photos[~large & (proposals.logits >= SURE_LOGIT / 2)]
         faces = self._confirmed(greys, proposals[large])
@@ -77,7 +94,7 @@ class FaceFinder:
         faces = faces[good[np.argsort(-faces.logits[good], kind="stable")]]
         return Found(faces, np.bincount(left_out, minlength=len(greys)))
 
-    def _confirmed(self, greys: Greys, proposals: Detections) -> Detections:
+    def _confirmed(self, greys: Greys, proposals: Proposals) -> Detections:
         """The hopeful ones, as the confirmer places them, with the three nets' votes together."""
         screened = self._screener.judge(greys, proposals)
         hopeful = proposals.logits + screened.logits / 2 > HOPEFUL
@@ -85,6 +102,10 @@ class FaceFinder:
         logits = (DETECTOR_WEIGHT * proposals.logits + SCREENER_WEIGHT * screened.logits)[hopeful]
         logits += CONFIRMER_WEIGHT * judged.logits
         return replace(judged, logits=logits - SIDEWAYS_PENALTY * (abs(judged.rolls) > SIDEWAYS))
+
+
+def _distinct(faces: Detections) -> Detections:
+    return faces[boxes.distinct(faces.boxes_xywh, faces.photos, _displaces)]
 
 
 def _displaces(shared: Floats, earlier: Floats, later: Floats) -> Mask:

@@ -56,11 +56,17 @@ class Places(Table):
 
 
 @dataclass(frozen=True)
-class Detections(Places):
-    """Boxes that may be faces. Their rolls and turns are rough, and never stored."""
+class Proposals(Places):
+    """Boxes that may be faces. Their rolls are rough, and never stored."""
 
     logits: Floats
-    turns: Floats  # the absolute yaw, in degrees; NaN in the detector's proposals
+
+
+@dataclass(frozen=True)
+class Detections(Proposals):
+    """Proposals that a net has had a closer look at."""
+
+    turns: Floats  # the absolute yaw, in degrees; rough too
 
     @classmethod
     def none(cls) -> "Detections":

@@ -65,9 +65,9 @@ class QualityMeter:
         blurs = np.exp(log_blurs.mean(axis=1))
         details = PATCH_FACE / blurs
         if (large := (sides >= FINE_FROM) & (blurs < FINE_BLURS[1])).any():
-            shown = sides[large].clip(max=FINE_PATCH_FACE)
-            finer, _, _ = self._detail.look(greys, heads[large], centres[large], shown)
-            gain = shown / np.exp(finer.mean(axis=1)) / details[large]
+            fine_sides = sides[large].clip(max=FINE_PATCH_FACE)
+            finer, _, _ = self._detail.look(greys, heads[large], centres[large], fine_sides)
+            gain = fine_sides / np.exp(finer.mean(axis=1)) / details[large]
             details[large] *= gain ** np.interp(blurs[large], FINE_BLURS, (1, 0))
         sharpness = 1 / (
             1 + (MIDDLE_DETAIL / np.minimum(details, sides / MIN_BLUR)) ** DETAIL_POWER
@@ -80,8 +80,8 @@ class QualityMeter:
         logits = np.sort(np.where(judged, is_open[:, :2], np.nan), axis=1)  # NaN comes last
         eyes_open = chance(logits[:, 0] + OTHER_EYE * np.nan_to_num(logits[:, 1] - logits[:, 0]))
 
-        shown = _share_inside(heads.boxes_xywh, photo_sizes)
-        occlusion = 1 - (1 - chance(self._occlusion.hidden_logits(greys, heads))) * shown
+        inside = _share_inside(heads.boxes_xywh, photo_sizes)
+        occlusion = 1 - (1 - chance(self._occlusion.hidden_logits(greys, heads))) * inside
         overall = quality(sharpness, occlusion, eyes_open, scores, heads.uncertainties)
         return Qualities(sharpness, occlusion, eyes_open, overall)
 

@@ -47,8 +47,8 @@ def wear_mask(
 ) -> Pixels:
     """Cover the nose and mouth, with a plain shade or some of the pattern in `cloth`."""
     half = HALF_MASK.copy()
-    half[:3, 1] += rng.uniform(-0.04, 0.1)
-    outline = np.vstack([half, half * (-1, 1, 1)]) * rng.uniform(0.9, 1.15, 3)
+    half[:3, 1] += rng.uniform(-0.08, 0.1)
+    outline = np.vstack([half, half * (-1, 1, 1)]) * rng.uniform(0.9, 1.25, 3)
     outline += rng.normal(0, 0.012, outline.shape)
     hull = cv2.convexHull(((nose_xy + side * outline @ rotation[:2].T) * 16).astype(np.int32))
     covered = cv2.fillConvexPoly(np.zeros_like(crop), hull, (255,), cv2.LINE_AA, 4) / 255
