@@ -34,7 +34,7 @@ SCREENER_SPEC = BatchSpec(
     shares=SHARES,
     error=0.07,
     any_roll=0.33,
-    covered=0.15,
+    covered=0.2,
     rarity=0.2,
     hardness=1.3,
 )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 from numpy.random import Generator
@@ -73,12 +74,17 @@ class CropBatches:
         views = [self._view(rng, self._corpus.boxes_xywh[n], self._twists[n]) for n in drawn]
         targets = self._targets(views, drawn)
         *_, rotations, places, _ = targets
-        non_faces = self._non_faces(rng)
         noses = places[:, NOSE] * self._spec.face + self._spec.crop / 2
-        faces = [
-            self._face_crop(rng, *face, non_faces[n % len(non_faces)] if non_faces else None)
-            for n, face in enumerate(zip(drawn, views, rotations, noses, strict=True))
+        heads = [
+            (self._corpus.photo_of(n), self._corpus.boxes_xywh[n], view, rotation, nose)
+            for n, view, rotation, nose in zip(drawn, views, rotations, noses, strict=True)
         ]
+        # What is no face is changed just as a face is, or the change would come to mean a face.
+        # So each borrows a face's pose, for a mask to be laid on it.
+        others = [(*place, *head[3:]) for place, head in zip(self._non_faces(rng), cycle(heads))]
+        non_faces = [self._crop(rng, *other, None) for other in others]
+        patterns = cycle(non_faces or [None])
+        faces = [self._crop(rng, *head, next(patterns)) for head in heads]
         return [np.stack(faces + non_faces), *(target.astype(np.float32) for target in targets)]
 
     def _view(self, rng: Generator, box_xywh: Floats, head_twist: float) -> View:
@@ -93,17 +99,17 @@ class CropBatches:
             roll = head_twist + turn * (20 if rng.random() < 0.1 else 5)
         return View(x, y, spec.face / side, spec.crop, spec.crop, roll, rng.random() < 0.5)
 
-    def _face_crop(
+    def _crop(
         self,
         rng: Generator,
-        n: int,
+        photo: Pixels,
+        box: Floats,
         view: View,
         rotation: Floats,
         nose_xy: Floats,
         pattern: Pixels | None,
     ) -> Pixels:
         """`pattern` is another crop, from which to take what covers this one."""
-        photo, box = self._corpus.photo_of(n), self._corpus.boxes_xywh[n]
         in_view, case = augment.view_boxes(view, box), rng.random()
         if boxes.sides(box) < self._spec.min_hard_side:
             case = 1
@@ -122,27 +128,18 @@ class CropBatches:
             augment.cover(rng, crop, pattern)
         return _degraded(rng, crop)
 
-    def _non_faces(self, rng: Generator) -> list[Pixels]:
+    def _non_faces(self, rng: Generator) -> list[tuple[Pixels, Floats, View]]:
+        """The photo, the box and the view of each."""
         spec, corpus, mistakes = self._spec, self._corpus, self._mistakes
-        crops = []
+        places = []
         for n in self._draw_mistakes(rng, spec.non_faces if len(mistakes.scenes) else 0):
-            box, photo = mistakes.boxes_xywh[n], corpus.photos[mistakes.scenes[n]]
-            view, case = self._view(rng, box, mistakes.rolls[n]), rng.random()
-            if spec.any_roll and rng.random() < 0.25:  # as a second look at a tilted head has it
-                view = view._replace(roll=mistakes.rolls[n] + rng.normal(0, 8))
-            in_view = augment.view_boxes(view, box)
-            # They get the faces' hard cases too, or a hard case would come to mean a face.
-            if MASKED <= case < CLOSE_UP:
-                photo, view = hard_cases.close_up(rng, photo, view, box)
-            crop = _cut(rng, view, photo)
-            if case < BACKLIT:
-                crops.append(hard_cases.backlight(rng, crop, in_view[None]))
-            else:
-                crops.append(_degraded(rng, crop))
+            view = self._view(rng, box := mistakes.boxes_xywh[n], mistakes.rolls[n])
+            places.append((corpus.photos[mistakes.scenes[n]], box, view))
         for n in self._draw_faces(rng, spec.wrong_way_up):
-            view = self._view(rng, corpus.boxes_xywh[n], self._twists[n] + rng.uniform(80, 280))
-            crops.append(_degraded(rng, _cut(rng, view, corpus.photo_of(n))))
-        return crops
+            roll = self._twists[n] + rng.uniform(80, 280)
+            view = self._view(rng, box := corpus.boxes_xywh[n], roll)
+            places.append((corpus.photo_of(n), box, view))
+        return places
 
     def _targets(self, views: list[View], drawn: Floats) -> list[Floats]:
         spec, corpus = self._spec, self._corpus

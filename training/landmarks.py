@@ -14,7 +14,7 @@ from indexer.faces.landmark_net import CROP, FACE, OUTPUTS
 from indexer.faces.view import View
 from indexer.pose.convention import twist
 from indexer.shape_fit.landmarks import COUNT, MIRRORED
-from training.command import WORK, Device, Out, Seed, Steps, Weights, Work, run
+from training.command import WORK, Device, Freeze, Out, Seed, Steps, Weights, Work, run
 from training.crop_batches import rarity
 from training.crop_net import CropNet
 from training.data import augment, hard_cases
@@ -87,6 +87,7 @@ def loss(points: Tensor, errors: Tensor, true_points: Tensor, trust: Tensor) -> 
 def train_landmark_net(
     face_net: Weights,
     out: Out,
+    freeze: Freeze = 0,
     work: Work = WORK,
     steps: Steps = 3_500,
     seed: Seed = 0,
@@ -98,7 +99,7 @@ def train_landmark_net(
     warm_start(start, face_net, batches)
     schedule = Schedule(steps, seed, 1e-3, decay_share=0.9)
     recipe = Recipe("landmarks", batches, loss, schedule, [work / LANDMARKS_FILE, face_net])
-    build(LandmarkNetModule(start), recipe, None, out, work, device)
+    build(LandmarkNetModule(start).freeze(freeze), recipe, None, out, work, device)
 
 
 if __name__ == "__main__":

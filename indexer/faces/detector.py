@@ -36,8 +36,8 @@ SAME_FACE_IOU = 0.35
 
 
 class Detector:
-    def __init__(self, file: Path) -> None:
-        self._net = Net(file, OUTPUTS)
+    def __init__(self, file: Path, min_logit: float = MIN_LOGIT) -> None:
+        self._net, self._min_logit = Net(file, OUTPUTS), min_logit
 
     def propose(self, greys: Greys, min_faces: Sequence[float], max_face: float) -> Proposals:
         """The boxes of all the photos, the best first. Each photo has its own smallest face."""
@@ -50,7 +50,7 @@ class Detector:
                 grids = self._net(_padded(small, margin)[None])
                 for (grid,), stride in zip(grids, STRIDES, strict=True):
                     flat = grid.reshape(len(grid), -1)
-                    cells.append((flat[0] > MIN_LOGIT).nonzero()[0])
+                    cells.append((flat[0] > self._min_logit).nonzero()[0])
                     numbers.append(flat[:, cells[-1]])
                     layouts.append((photo, grid.shape[2], stride, margin, *scale))
         layout = np.repeat(layouts, [*map(len, cells)], axis=0)

@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from indexer.arrays import Floats, Mask
 from indexer.faces import boxes
+from indexer.faces.detector import Detector
 from indexer.faces.finder import FINDER_FILES, FaceFinder
 from indexer.tables import joined
 from training.data.faces import Corpus
@@ -16,6 +17,7 @@ from training.data.faces import Corpus
 SMALLEST = 20  # pixels; a little under the smallest face that a scan looks for by default
 FACES_ACROSS = 36  # the detector looks at the scale at which this many such faces span a photo
 MINING_LOGIT = -2.5  # below a scan's, so that there are more mistakes to learn from
+UNCONFIRMED = 1.0  # taken off the logit of a mistake that is the detector's alone
 PORTRAITS = ("fairface", "cfp-frontal", "cfp-profile", "mtfl")  # they show little but a face
 
 
@@ -35,8 +37,13 @@ class Mistakes:
 
 
 def find_mistakes(models: Path, corpus: Corpus) -> Mistakes:
-    """Those of the nets in the folder `models`, and each box that a scene lists as no face."""
+    """Those of the nets in the folder `models`, and each box that a scene lists as no face.
+
+    The detector's own count too, though the other nets put them right. A net that is shown only
+    what is left after those forgets how to refuse the rest.
+    """
     finder = FaceFinder(*(models / name for name in FINDER_FILES))
+    detector = Detector(models / FINDER_FILES[0], MINING_LOGIT)
     parts = [Mistakes.none()]
     for number, scene in enumerate(tqdm(corpus.scenes, "mining")):
         if scene.source in PORTRAITS:
@@ -44,9 +51,10 @@ def find_mistakes(models: Path, corpus: Corpus) -> Mistakes:
         photo, listed = corpus.photos[number], scene.non_faces
         min_face = np.array([max(SMALLEST, math.sqrt(photo.size) / FACES_ACROSS)])
         faces = finder.find([photo], min_face, min_face, MINING_LOGIT).faces
-        found = np.concatenate([faces.boxes_xywh, listed])
-        rolls = np.r_[faces.rolls, np.zeros(len(listed))]
-        logits = np.r_[faces.logits, np.full(len(listed), -1)]
+        proposals = detector.propose([photo], min_face.tolist(), math.inf)
+        found = np.concatenate([faces.boxes_xywh, proposals.boxes_xywh, listed])
+        rolls = np.r_[faces.rolls, proposals.rolls, np.zeros(len(listed))]
+        logits = np.r_[faces.logits, proposals.logits - UNCONFIRMED, np.full(len(listed), -1)]
         limits = np.repeat([0.25, 0.1], [len(scene.faces), len(scene.unsure)])
         false = (boxes.iou(found, np.concatenate([scene.faces, scene.unsure])) < limits).all(axis=1)
         false &= boxes.sides(found) >= SMALLEST
