@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
@@ -121,6 +123,28 @@ def test_a_small_face_in_a_large_photo_is_read_from_all_its_pixels(tmp_path, ast
     assert (small.x - 900, small.h) == pytest.approx((alone.x, alone.h), abs=5)
     assert angle_between(rotation(small), rotation(alone)) < 3
     assert small.sharpness == pytest.approx(alone.sharpness, abs=0.12)
+
+
+def test_a_closer_look_adds_the_small_faces_and_keeps_each_large_one_once(astronaut, hopper):
+    scene = scene_with(astronaut.reduce(2), (4000, 3000))
+    for x, zoom in (1500, 0.45), (2500, 2):  # one that both looks find, and one for the first alone
+        scene.paste(ImageOps.scale(hopper, zoom), (x, 900))
+    small, middling, large = indexer.analyze(np.asarray(scene))
+    assert small.h < 60 < middling.h < 120 < large.h
+
+
+def test_a_face_that_the_screener_fails_on_is_tried_again(astronaut, monkeypatch):
+    clear, turned = only_face(astronaut), Image.fromarray(np.rot90(astronaut, 2))
+    screener = analyzer_for(Settings.choose())._finder._screener
+    judge = screener.judge
+
+    def blind_unless_turned(greys, proposals):
+        judged = judge(greys, proposals)
+        return replace(judged, logits=np.where(proposals.rolls == 0, -30, judged.logits))
+
+    monkeypatch.setattr(screener, "judge", blind_unless_turned)
+    expected = to_rotation(np.array([0, 0, 180])) @ rotation(clear)
+    assert angle_between(rotation(only_face(turned)), expected) < 3
 
 
 def test_a_face_that_is_left_out_for_its_size_is_counted(tmp_path, astronaut):

@@ -1,3 +1,6 @@
+from collections import Counter
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -6,6 +9,8 @@ from PIL import Image
 import indexer
 from indexer.evaluation.points_csv import MarkedFace
 from indexer.evaluation.synthetic_faces import photograph
+from indexer.faces import boxes
+from indexer.faces.detector import Detector
 from indexer.faces.runtime import Net
 from indexer.methods.triangle.features import EYE
 from indexer.pose.convention import camera_rotation, to_angles, to_rotation
@@ -26,8 +31,9 @@ from training import (
     skin,
 )
 from training.crop_batches import CropBatches
+from training.data import augment, hard_cases
 from training.data.faces import FACES_FILE, MESHES_FILE, Corpus, FaceLabels
-from training.data.mistakes import Mistakes
+from training.data.mistakes import Mistakes, find_mistakes
 from training.data.scenes import SCENES_FILE, Scene, write_scenes
 from training.export import load_exported
 from training.feature_batches import FeatureBatches
@@ -128,6 +134,44 @@ def test_a_crops_labels_turn_and_mirror_with_it(work):
     } == {(1, 1), (-1, 1)}
 
 
+def test_what_is_no_face_is_changed_as_often_as_a_face(work, monkeypatch):
+    """Otherwise a net learns that a mask, a patch or a blur means a face."""
+    changes = []
+    for module, name in (hard_cases, "wear_mask"), (hard_cases, "coarsen"), (augment, "cover"):
+        monkeypatch.setattr(module, name, lambda _, crop, *__, n=name: changes.append(n) or crop)
+    corpus = Corpus.load(work)
+    flag = Mistakes(np.zeros(1, int), BOX - (150, 0, 0, 0), *np.zeros((2, 1)), np.zeros(1, bool))
+
+    def counts(faces, non_faces):
+        changes.clear()
+        spec = replace(confirmer.CONFIRMER_SPEC, faces=faces, non_faces=non_faces)
+        CropBatches(spec, corpus, flag)(np.random.default_rng(0))
+        return Counter(changes)
+
+    of_faces, of_others = counts(800, 0), counts(1, 800)
+    assert len(of_faces) == 3
+    assert of_others == pytest.approx(of_faces, rel=0.35)
+
+
+def test_the_mistakes_include_those_that_the_confirmer_puts_right(work):
+    corpus, models = Corpus.load(work), shipped("models")
+    mistakes = find_mistakes(models, corpus)
+    proposals = Detector(models / "detector.onnx").propose(corpus.photos, [20], np.inf)
+    false = proposals[(boxes.iou(proposals.boxes_xywh, BOX)[:, 0] < 0.25) & (proposals.sides >= 20)]
+    assert len(false) > 2
+    assert boxes.iou(false.boxes_xywh, mistakes.boxes_xywh).max(axis=1) == pytest.approx(1)
+    assert boxes.iou(mistakes.boxes_xywh, BOX).max() < 0.25
+
+
+def test_frozen_blocks_keep_their_weights(work):
+    batches = CropBatches(face.BATCH_SPEC, Corpus.load(work), Mistakes.none())
+    net = face.FaceNetModule().freeze(3)
+    before = {name: weights.clone() for name, weights in net.body.named_parameters()}
+    loop.train(net, batches, face.loss, loop.Schedule(1, 0, 0.1), work / "run.pt", "cpu")
+    moved = {n[0] for n, weights in net.body.named_parameters() if not weights.equal(before[n])}
+    assert moved == set("345678")
+
+
 def test_every_net_trains_from_nothing_and_loads_in_a_scan(library, work):
     out, start = work / "built", shipped("models")
     (work / "points.csv").write_text(
@@ -148,7 +192,7 @@ def test_every_net_trains_from_nothing_and_loads_in_a_scan(library, work):
     face.train_face_net(start, out, work=work, steps=2)
     detail.train_detail_net(out, work, steps=2)
     occlusion.train_occlusion_net(out / "confirmer.onnx", out, work, steps=2)
-    landmarks.train_landmark_net(out / "face.onnx", out, work, steps=2)
+    landmarks.train_landmark_net(out, work=work, steps=2)
     for name in ("eye", "mouth"):
         features.train_feature(name, work / "points.csv", out, work, steps=2)
     assert {file.name for file in out.iterdir()} == {

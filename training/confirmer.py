@@ -103,7 +103,7 @@ def train_confirmer(
         name, batches, loss, Schedule(steps, seed, rate), [mistakes, *label_files(work)]
     )
     net = ConfirmerNet().freeze(freeze)
-    build(net, recipe, start and start / "confirmer.onnx", out, work, device)
+    build(net, recipe, start and start / f"{name}.onnx", out, work, device)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ class CropNet(Exportable):
         nn.init.normal_(self.head.weight, std=0.005)
 
     def freeze(self, blocks: int) -> Self:
-        """Keep the first blocks of the body as they are. They cost most, and have least to learn."""
+        """Keep the body's first blocks as they are. They cost most, and have least to learn."""
         self.body[:blocks].requires_grad_(False)
         return self
 

@@ -14,7 +14,7 @@ from indexer.faces.landmark_net import CROP, FACE, OUTPUTS
 from indexer.faces.view import View
 from indexer.pose.convention import twist
 from indexer.shape_fit.landmarks import COUNT, MIRRORED
-from training.command import WORK, Device, Freeze, Out, Seed, Steps, Weights, Work, run
+from training.command import WORK, Device, Freeze, Out, Seed, Start, Steps, Work, run
 from training.crop_batches import rarity
 from training.crop_net import CropNet
 from training.data import augment, hard_cases
@@ -24,7 +24,6 @@ from training.face import FaceNetModule
 from training.label_landmarks import LANDMARKS_FILE, load_landmarks
 from training.loop import Schedule
 from training.recipe import Recipe, build
-from training.warm_start import warm_start
 
 BATCH = 64
 SHARES = {"fairface": 0.42, "wider": 0.28, "mtfl": 0.1, "cfp-profile": 0.07, "helen": 0.05}
@@ -38,7 +37,8 @@ class LandmarkNetModule(CropNet):
 
     outputs, side = OUTPUTS, CROP
 
-    def __init__(self, face_net: FaceNetModule) -> None:
+    def __init__(self) -> None:
+        face_net = FaceNetModule()
         super().__init__(face_net.body, face_net.head.in_channels, 3 * COUNT)
         self.head.bias = nn.Parameter(torch.zeros(3 * COUNT))
         self.head.bias.data[2 * COUNT :] = math.log(USUAL_ERROR)
@@ -85,21 +85,20 @@ def loss(points: Tensor, errors: Tensor, true_points: Tensor, trust: Tensor) -> 
 
 
 def train_landmark_net(
-    face_net: Weights,
     out: Out,
+    start: Start = None,
     freeze: Freeze = 0,
     work: Work = WORK,
     steps: Steps = 3_500,
     seed: Seed = 0,
     device: Device = None,
 ) -> None:
-    """Train the landmark net, starting from the face net's layers."""
+    """Train the landmark net on what `training.label_landmarks` gathered."""
     torch.manual_seed(seed)
-    batches, start = LandmarkBatches(work), FaceNetModule()
-    warm_start(start, face_net, batches)
-    schedule = Schedule(steps, seed, 1e-3, decay_share=0.9)
-    recipe = Recipe("landmarks", batches, loss, schedule, [work / LANDMARKS_FILE, face_net])
-    build(LandmarkNetModule(start).freeze(freeze), recipe, None, out, work, device)
+    schedule = Schedule(steps, seed, 2.5e-3)
+    recipe = Recipe("landmarks", LandmarkBatches(work), loss, schedule, [work / LANDMARKS_FILE])
+    net = LandmarkNetModule().freeze(freeze)
+    build(net, recipe, start and start / "landmarks.onnx", out, work, device)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ The confirmer judges those again, levelled.
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -23,18 +24,24 @@ FINDER_FILES = ("detector.onnx", "screener.onnx", "confirmer.onnx")
 SIZE_SLACK = 0.9
 # The sum of the detector's logit and half the screener's that is worth confirming. Lower finds a
 # few more faces, and slows every scan.
-HOPEFUL = -1.7
+HOPEFUL = -1.2
 # What each net's logit counts for in a detection's.
 DETECTOR_WEIGHT, SCREENER_WEIGHT, CONFIRMER_WEIGHT = 0.75, 0.1, 0.45
 MIN_LOGIT = -0.6  # the face net seldom saves a detection that is under this
 # Taken off the logit of a head that lies on its side or is upside down, for few in a photo do.
 SIDEWAYS, SIDEWAYS_PENALTY = 60.0, 0.8
-SURE_LOGIT = 1.0  # a box that is too small is counted as a face that was left out, from this up
+SURE_LOGIT = 1.0  # from this up a face needs no second try, and is counted if it is too small
 TURNED_PHOTO_VOTES = 1.0  # the sum of the sideways faces' logits that is worth turning a photo for
 # A box with less than this share of another's area may be only an eye of that face, so it does not
 # displace that box until the face net has voted on both.
 PART_OF_FACE = 0.15
+# The screener may misjudge a hard face's roll, and the detector a close-up's size. So in a photo
+# with no sure face, the best proposal is tried again with each of these rolls and factors of size.
+RETRIES = ((90, 1), (180, 1), (270, 1), (0, 0.75), (0, 1.35))
 SMALL_RANGE = 3  # a finer scale helps to find faces of up to this many times the smallest
+
+
+Rows = TypeVar("Rows", bound=Proposals)
 
 
 @dataclass(frozen=True)
@@ -86,7 +93,12 @@ class FaceFinder:
         proposals = self._detector.propose(greys, sure_faces.tolist(), max_face)
         large = proposals.sides >= SIZE_SLACK * min_faces[proposals.photos]
         left_out = proposals.photos[~large & (proposals.logits >= SURE_LOGIT / 2)]
-        faces = self._confirmed(greys, proposals[large])
+        proposals = proposals[large]
+        faces = self._confirmed(greys, proposals)
+        unsure = ~np.isin(proposals.photos, faces.photos[faces.logits >= SURE_LOGIT])
+        if unsure.any():
+            again = self._confirmed(greys, _retries(_best_of_each_photo(proposals[unsure])))
+            faces = joined([faces, _best_of_each_photo(again)])
         inside = boxes.clip(faces.boxes_xywh, faces.photo_sizes(greys))
         large = boxes.sides(inside) >= min_faces[faces.photos]
         left_out = np.concatenate([left_out, faces.photos[~large & (faces.logits >= SURE_LOGIT)]])
@@ -102,6 +114,20 @@ class FaceFinder:
         logits = (DETECTOR_WEIGHT * proposals.logits + SCREENER_WEIGHT * screened.logits)[hopeful]
         logits += CONFIRMER_WEIGHT * judged.logits
         return replace(judged, logits=logits - SIDEWAYS_PENALTY * (abs(judged.rolls) > SIDEWAYS))
+
+
+def _best_of_each_photo(rows: Rows) -> Rows:
+    order = np.argsort(-rows.logits, kind="stable")
+    return rows[order[np.unique(rows.photos[order], return_index=True)[1]]]
+
+
+def _retries(proposals: Proposals) -> Proposals:
+    again = proposals[np.arange(len(proposals)).repeat(len(RETRIES))]
+    rolls, growths = np.tile(RETRIES, (len(proposals), 1)).T
+    sizes = again.boxes_xywh[:, 2:] * growths[:, None]
+    return replace(
+        again, boxes_xywh=boxes.around(boxes.centres(again.boxes_xywh), sizes), rolls=rolls
+    )
 
 
 def _distinct(faces: Detections) -> Detections:
