@@ -28,7 +28,7 @@ FACE = 58  # the box's longer side, in the crop's pixels
 MIRRORED_FROM, BEYOND_DOUBT = 64, 2.0
 # From the error that the net expects against its teachers, to one that holds two thirds of the
 # errors against the truth.
-UNCERTAINTY_SCALE = 2.45
+UNCERTAINTY_SCALE = 2.6
 
 # The net refuses a head that is not upright in its crop. So where it refuses one that the other
 # nets are this sure of, it is shown the other three quarter turns.
