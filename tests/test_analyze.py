@@ -11,7 +11,7 @@ from indexer.analysis.files import analyse_file
 from indexer.analysis.settings import Settings
 from indexer.media.photo import array_photo
 from indexer.methods import net
-from indexer.pose.convention import angle_between, to_rotation
+from indexer.pose.convention import angle_between, to_rotation, wrapped
 
 both_methods = pytest.mark.parametrize("method", ["net", "triangle"])
 
@@ -145,6 +145,20 @@ def test_a_face_that_the_screener_fails_on_is_tried_again(astronaut, monkeypatch
     monkeypatch.setattr(screener, "judge", blind_unless_turned)
     expected = to_rotation(np.array([0, 0, 180])) @ rotation(clear)
     assert angle_between(rotation(only_face(turned)), expected) < 3
+
+
+def test_a_head_that_reads_as_well_the_other_way_up_gets_no_angle(astronaut, monkeypatch):
+    turned = Image.fromarray(np.rot90(astronaut, 2))
+    assert abs(only_face(turned).roll) > 170
+    face_net = analyzer_for(Settings.choose())._sighter._net
+    look = face_net.look
+
+    def accepts_any_roll(greys, places, twice):
+        heads = look(greys, places, twice)
+        return replace(heads, logits=np.where(abs(wrapped(places.rolls)) < 30, 20, heads.logits))
+
+    monkeypatch.setattr(face_net, "look", accepts_any_roll)
+    assert [face.yaw for face in indexer.analyze(np.asarray(turned)) if face.h > 90] == [None]
 
 
 def test_a_face_that_is_left_out_for_its_size_is_counted(tmp_path, astronaut):

@@ -21,7 +21,7 @@ DETECTION_WEIGHT, FACE_NET_WEIGHT, NEUTRAL_UNCERTAINTY = 0.85, 0.32, 28.0
 # A human face of many pixels is seldom less certain than this many degrees, so a box that is loses
 # more. The weight of that rises between these sizes, in pixels.
 LARGE_UNCERTAINTY, LARGE_SIDES, LARGE_WEIGHTS = 15.0, (40, 80), (0, 2)
-MIN_LOGIT = 0.68  # the lowest that passes: higher loses hard faces, and lower lets in false ones
+MIN_LOGIT = 0.82  # the lowest that passes: higher loses hard faces, and lower lets in false ones
 DECIMALS = 4  # of a value from 0 to 1; enough to rank the frames of a burst
 
 

@@ -36,6 +36,9 @@ REFUSED_LOGIT, SURE_DETECTION = -1.0, 0.8
 TURN_MIN_GAIN = 3.0  # what the logit must gain, for another quarter turn to be believed
 MAX_CROP_TILT = 15.0  # degrees; a head that is further from level in its crop is cropped again
 LEVEL_MIN_GAIN = -1.0  # and that reading is taken, unless the logit loses more than this
+# A masked face can look alike both ways up. So a head whose roll is past the first of these is read
+# after a half turn too. If that does nearly as well, its uncertainty is at least the second.
+UPSIDE_DOWN, EITHER_WAY_UP = 120.0, 30.0
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,11 @@ class FaceNet:
                 look_again(refused, detections.rolls[refused] + turn, TURN_MIN_GAIN)
         if len(tilted := np.flatnonzero(abs(wrapped(heads.rolls - crop_rolls)) > MAX_CROP_TILT)):
             look_again(tilted, heads.rolls[tilted], LEVEL_MIN_GAIN)
+        if len(rows := np.flatnonzero(abs(heads.rolls) > UPSIDE_DOWN)):
+            turned = replace(detections[rows], rolls=heads.rolls[rows] + 180)
+            rival_logits = self.look(greys, turned, twice[rows]).logits
+            unclear = rows[heads.logits[rows] < rival_logits + TURN_MIN_GAIN]
+            heads.uncertainties[unclear] = heads.uncertainties[unclear].clip(min=EITHER_WAY_UP)
         return heads
 
     def look(self, greys: Greys, places: Places, twice: Mask) -> Heads:
