@@ -38,6 +38,7 @@ PART_OF_FACE = 0.15
 # The screener may misjudge a hard face's roll, and the detector a close-up's size. So in a photo
 # with no sure face, the best proposal is tried again with each of these rolls and factors of size.
 RETRIES = ((90, 1), (180, 1), (270, 1), (0, 0.75), (0, 1.35))
+RETRY_PENALTY = 1.0  # taken off the logit, for the best of several tries flatters a box
 SMALL_RANGE = 3  # a finer scale helps to find faces of up to this many times the smallest
 
 
@@ -98,7 +99,8 @@ class FaceFinder:
         unsure = ~np.isin(proposals.photos, faces.photos[faces.logits >= SURE_LOGIT])
         if unsure.any():
             again = self._confirmed(greys, _retries(_best_of_each_photo(proposals[unsure])))
-            faces = joined([faces, _best_of_each_photo(again)])
+            again = _best_of_each_photo(again)
+            faces = joined([faces, replace(again, logits=again.logits - RETRY_PENALTY)])
         inside = boxes.clip(faces.boxes_xywh, faces.photo_sizes(greys))
         large = boxes.sides(inside) >= min_faces[faces.photos]
         left_out = np.concatenate([left_out, faces.photos[~large & (faces.logits >= SURE_LOGIT)]])
