@@ -19,8 +19,8 @@ COMPONENTS, EXPRESSIONS = 20, 10  # the net's points are too rough to show more
 SWARM, DESCENTS = Swarm(particles=24, steps=12), 2
 BOX_METRES = 0.19  # the usual size, on a real face, of its box's longer side
 # A landmark's standard error is multiplied by this, since neighbours err together.
-NOISE_FACTOR = 5.0
-WIDTH_PER_UNCERTAINTY = 0.5  # the uncertainty is of the whole rotation; a width, of one angle
+NOISE_FACTOR = 1.8
+WIDTH_PER_UNCERTAINTY = 0.25  # the uncertainty is of the whole rotation; a width, of one angle
 
 
 def landmark_fitter(shape: Path) -> Fitter:
