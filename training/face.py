@@ -95,7 +95,7 @@ def train_face_net(
     start: Start = None,
     freeze: Freeze = 0,
     work: Work = WORK,
-    steps: Steps = 9_000,
+    steps: Steps = 12_000,
     seed: Seed = 0,
     device: Device = None,
 ) -> None:

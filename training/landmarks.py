@@ -89,7 +89,7 @@ def train_landmark_net(
     start: Start = None,
     freeze: Freeze = 0,
     work: Work = WORK,
-    steps: Steps = 3_500,
+    steps: Steps = 10_000,
     seed: Seed = 0,
     device: Device = None,
 ) -> None:
