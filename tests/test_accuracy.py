@@ -28,7 +28,7 @@ from indexer.shape_fit.landmarks import six_points
 def test_the_net_on_aflw2000(eval_data):
     report = aflw2000.measure(eval_data("[aA][fF][lL][wW]2000*"), Trial(Settings.choose("net")))
     assert report["found"].percent >= 98
-    assert report["mean of the three angles, in AFLW's order"].mean <= 3.4
+    assert report["mean of the three angles, in AFLW's order"].mean <= 3.3
     assert all(report[f"{angle}: all"].mean < 3.2 for angle in ("yaw", "pitch", "roll"))
     assert 62 <= report["rotation error within the uncertainty"].percent <= 72
     assert report["error of the least sure tenth, over the surest half's"] >= 1.8
@@ -62,10 +62,10 @@ def test_68_real_landmarks_give_a_better_pose_than_five(eval_data):
 def test_hard_photos_are_found_and_never_confidently_wrong(eval_data):
     report = hard.measure(eval_data("[aA][fF][lL][wW]2000*"), Trial(Settings.choose()))
     for kind in (*CHANGES, *CROWDS):
-        min_found, max_error = (91, 7) if kind in ("masked", "close-up") else (94, 5.5)
+        min_found, max_error = (93, 6.8) if kind in ("masked", "close-up") else (94, 5.5)
         assert report[f"{kind}: found, with an angle"].percent >= min_found
         assert report[f"{kind}: rotation"].mean <= max_error
-        assert report[f"{kind}: over 30° off"].percent <= 1
+        assert report[f"{kind}: over 30° off"].percent <= 0.5
         assert report[f"{kind}: within the uncertainty"].percent >= 62
 
 
