@@ -54,8 +54,7 @@ class Detector:
                     numbers.append(flat[:, cells[-1]])
                     layouts.append((photo, grid.shape[2], stride, margin, *scale))
         layout = np.repeat(layouts, [*map(len, cells)], axis=0)
-        found = _decoded(np.hstack(numbers).T, np.concatenate(cells), layout)
-        found = found[np.argsort(-found.logits, kind="stable")]
+        found = _decoded(np.hstack(numbers).T, np.concatenate(cells), layout).surest_first()
         best = boxes.distinct(found.boxes_xywh, found.photos, _overlap_much)
         return found[best & (found.sides <= max_face)]
 

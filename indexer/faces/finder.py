@@ -84,8 +84,7 @@ class FaceFinder:
         """The `known` faces of a photo, and those that only a look at a finer scale shows."""
         sizes = np.array([min_face])
         small = self.find([grey], sizes, sizes, max_face=SMALL_RANGE * min_face)
-        faces = joined([small.faces, known])
-        return Found(_distinct(faces[np.argsort(-faces.logits, kind="stable")]), small.too_small)
+        return Found(_distinct(joined([small.faces, known]).surest_first()), small.too_small)
 
     def _look(
         self, greys: Greys, min_faces: Floats, sure_faces: Floats, min_logit: float, max_face: float
@@ -104,9 +103,8 @@ class FaceFinder:
         inside = boxes.clip(faces.boxes_xywh, faces.photo_sizes(greys))
         large = boxes.sides(inside) >= min_faces[faces.photos]
         left_out = np.concatenate([left_out, faces.photos[~large & (faces.logits >= SURE_LOGIT)]])
-        (good,) = ((faces.logits >= min_logit) & large & (boxes.areas(inside) > 0)).nonzero()
-        faces = faces[good[np.argsort(-faces.logits[good], kind="stable")]]
-        return Found(faces, np.bincount(left_out, minlength=len(greys)))
+        good = (faces.logits >= min_logit) & large & (boxes.areas(inside) > 0)
+        return Found(faces[good].surest_first(), np.bincount(left_out, minlength=len(greys)))
 
     def _confirmed(self, greys: Greys, proposals: Proposals) -> Detections:
         """The hopeful ones, as the confirmer places them, with the three nets' votes together."""
@@ -119,8 +117,8 @@ class FaceFinder:
 
 
 def _best_of_each_photo(rows: Rows) -> Rows:
-    order = np.argsort(-rows.logits, kind="stable")
-    return rows[order[np.unique(rows.photos[order], return_index=True)[1]]]
+    rows = rows.surest_first()
+    return rows[np.unique(rows.photos, return_index=True)[1]]
 
 
 def _retries(proposals: Proposals) -> Proposals:

@@ -6,6 +6,7 @@ much for one face as for ten, and a portrait would otherwise spend half its time
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -60,6 +61,9 @@ class Proposals(Places):
     """Boxes that may be faces. Their rolls are rough, and never stored."""
 
     logits: Floats
+
+    def surest_first(self) -> Self:
+        return self[np.argsort(-self.logits, kind="stable")]
 
 
 @dataclass(frozen=True)
